@@ -1,0 +1,1 @@
+"""The shipped models: one folder each, with `model.onnx` and its card."""

@@ -1,0 +1,1 @@
+"""Sound in: microphones, files and pipes, and resampling."""

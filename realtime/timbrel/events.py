@@ -1,0 +1,34 @@
+"""What recognisers and followers report. Times are seconds from the start of the audio."""
+
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True)
+class Event:
+    type: ClassVar[str]
+    time: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The event as JSON data, under its attributes' names."""
+        return {"type": self.type} | {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+@dataclass(frozen=True)
+class LabelEvent(Event):
+    """From `time` on, until the next such event, the sound is `label`."""
+
+    type: ClassVar[str] = "label"
+    label: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class WordEvent(Event):
+    """The singer is now on word `index` of the whole lyrics, counted from 0."""
+
+    type: ClassVar[str] = "word"
+    index: int
+    line: int
+    text: str
+    confidence: float

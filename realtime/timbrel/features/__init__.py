@@ -1,0 +1,1 @@
+"""Feature groups: named steps from frames of audio to values."""

@@ -1,0 +1,26 @@
+"""What every feature group is."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from timbrel.arrays import Floats
+
+
+class FeatureGroup(ABC):
+    """A step from frames of audio to values. Each stream has its own, since it may keep state."""
+
+    sample_rate: ClassVar[int]
+    window: ClassVar[int]
+    width: ClassVar[int]
+
+    def __init__(self, hop: int, seed: int = 0) -> None:
+        self.hop = hop
+        self.seed = seed
+        self.reset()
+
+    def reset(self) -> None:  # noqa: B027 - most groups keep no state
+        """Forget all that was heard."""
+
+    @abstractmethod
+    def step(self, frames: Floats) -> Floats:
+        """Turn the next frames, `(n, window)` and `hop` samples apart, into float32 values `(n, width)`."""

@@ -1,0 +1,1 @@
+"""Lyrics: their text, their pronunciation, and their place in a song."""

@@ -1,0 +1,1 @@
+"""Models, and the way from samples to posteriors to labels."""

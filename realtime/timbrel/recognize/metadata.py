@@ -1,0 +1,44 @@
+"""What a model file says about itself."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from timbrel.errors import TimbrelError
+
+FORMAT_VERSION = 1
+METADATA_KEY = "timbrel"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """Stored as JSON in the ONNX metadata, under `METADATA_KEY`.
+
+    The graph maps `features` (streams, frames, width) to `posteriors` (streams, frames, labels).
+    Any other input `X` is state, with streams on its first axis: it starts as zeros and comes back as `next_X`.
+    """
+
+    task: Literal["instruments", "phonemes"]
+    labels: list[str]
+    priors: list[float]
+    groups: list[str]
+    step: float  # seconds between frames
+    lookahead: int = 0  # output row t describes input frame t - lookahead
+    window: int = 0  # a two-sided model has no state, and reads up to this many frames at once...
+    margin: int = 0  # ...of which this many at each inner edge are only context
+    decoder: dict[str, Any] = field(default_factory=dict)  # "kind" picks the decoder; the rest are its settings
+    summary: str = ""
+
+    def to_json(self) -> str:
+        return json.dumps({"version": FORMAT_VERSION} | asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str, *, name: str) -> "ModelInfo":
+        try:
+            stored = json.loads(text)
+            version = stored.pop("version")
+            if version > FORMAT_VERSION:
+                raise TimbrelError(f"{name} has model format {version}, from a newer Timbrel; upgrade to open it")
+            return cls(**stored)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise TimbrelError(f"{name} has damaged Timbrel metadata") from error

@@ -1,0 +1,1 @@
+"""Training, evaluation and the studies. Needs the `train` extra."""

@@ -1,0 +1,1 @@
+"""The neural models and their recipes. Needs the `neural` extra."""
