@@ -1,0 +1,1 @@
+"""Classifiers, and the tuning of their settings."""

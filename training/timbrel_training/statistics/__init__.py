@@ -1,0 +1,1 @@
+"""Tests and rankings that compare learners and feature sets."""

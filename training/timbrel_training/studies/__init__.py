@@ -1,0 +1,1 @@
+"""The two papers' analyses, on one engine for resampling, tuning and comparing."""
