@@ -38,7 +38,7 @@ class ContainerDecoder:
         options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
         unreadable = f"{name} is not an audio file that Timbrel can read, or it is damaged or cut off"
         try:
-            self._container = av.open(_Unnamed(file), "r", container_options=options, metadata_errors="ignore")
+            self._container = av.open(_Unnamed(file), "r", container_options=options)
         except av.FFmpegError as error:
             raise TimbrelError(unreadable) from error
         tracks = self._container.streams.audio
