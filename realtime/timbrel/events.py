@@ -21,6 +21,16 @@ class LabelEvent(Event):
     type: ClassVar[str] = "label"
     label: str
     confidence: float
+    also: tuple[str, ...] = ()  # what else sounds, strongest first, from a model that hears several at once
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = {
+            "type": self.type,
+            "time": self.time,
+            "label": self.label,
+            "confidence": self.confidence,
+        }
+        return data | {"also": list(self.also)} if self.also else data
 
 
 @dataclass(frozen=True)

@@ -24,3 +24,19 @@ class FeatureGroup(ABC):
     @abstractmethod
     def step(self, frames: Floats) -> Floats:
         """Turn the next frames, `(n, window)` and `hop` samples apart, into float32 values `(n, width)`."""
+
+
+class SpectrumGroup(FeatureGroup):
+    """A group whose first step is a spectrum. Groups with the same `spectrum` function share its result."""
+
+    @staticmethod
+    @abstractmethod
+    def spectrum(frames: Floats) -> Floats:
+        """The power spectra of the frames."""
+
+    @abstractmethod
+    def from_spectrum(self, power: Floats) -> Floats:
+        """The values `(n, width)`. `power` is shared: do not write to it."""
+
+    def step(self, frames: Floats) -> Floats:
+        return self.from_spectrum(self.spectrum(frames))

@@ -6,6 +6,15 @@ from timbrel.errors import TimbrelError
 from timbrel.features.group import FeatureGroup
 
 GROUPS = {
+    "envelope": "timbrel.features.envelope:Envelope",
+    "periodogram": "timbrel.features.periodogram:Periodogram",
+    "log-periodogram": "timbrel.features.periodogram:LogPeriodogram",
+    "lpc-envelope": "timbrel.features.lpc_envelope:LpcEnvelope",
+    "tone-mfcc": "timbrel.features.tone_mfcc:ToneMfcc",
+    "lpc16": "timbrel.features.lpc:Lpc16",
+    "mfcc13": "timbrel.features.mfcc:Mfcc13",
+    "plp16": "timbrel.features.plp:Plp16",
+    "voice-mfcc": "timbrel.features.voice:VoiceMfcc",
     "waveform": "timbrel.features.waveform:Waveform",
 }
 

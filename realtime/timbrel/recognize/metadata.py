@@ -28,6 +28,22 @@ class ModelInfo:
     margin: int = 0  # ...of which this many at each inner edge are only context
     decoder: dict[str, Any] = field(default_factory=dict)  # "kind" picks the decoder; the rest are its settings
     summary: str = ""
+    framing: Literal["grid", "onset"] = "grid"  # "onset": each input frame is a tone, from its onset on
+
+    def __post_init__(self) -> None:
+        names_fit = all(isinstance(name, str) for name in (*self.labels, *self.groups))
+        counts_fit = all(isinstance(count, int) and count >= 0 for count in (self.lookahead, self.window, self.margin))
+        if not (
+            names_fit
+            and counts_fit
+            and self.groups
+            and len(self.labels) == len(self.priors) > 0
+            and 0.001 <= self.step <= 10
+            and (self.window == 0 or self.window > 2 * self.margin)
+            and self.framing in ("grid", "onset")
+            and isinstance(self.decoder, dict)
+        ):
+            raise ValueError("the model's settings do not fit together")
 
     def to_json(self) -> str:
         return json.dumps({"version": FORMAT_VERSION} | asdict(self))

@@ -1,0 +1,1 @@
+"""Readers of labelled recordings. They list files and labels, and decode no audio."""
