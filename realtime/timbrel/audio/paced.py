@@ -10,12 +10,12 @@ CHUNK_SECONDS = 0.02
 
 
 class PacedSource(Source):
-    """Gives `source` in short chunks, each when its last sample is due."""
+    """Gives `source` in short chunks, each when its last sample is due, or at once if it is not to `wait`."""
 
     live = True
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, *, wait: bool = True) -> None:
+        self._source, self._wait = source, wait
         self.name, self.sample_rate, self.duration = source.name, source.sample_rate, source.duration
 
     def __iter__(self) -> Iterator[Floats]:
@@ -25,7 +25,8 @@ class PacedSource(Source):
             for first in range(0, len(block), size):
                 chunk = block[first : first + size]
                 due += len(chunk) / self.sample_rate
-                time.sleep(max(0.0, due - time.monotonic()))
+                if self._wait:
+                    time.sleep(max(0.0, due - time.monotonic()))
                 yield chunk
 
     def close(self) -> None:

@@ -1,7 +1,9 @@
 """The `timbrel` command. Each subcommand's module is imported only when it runs."""
 
+import os
 import sys
 from pkgutil import resolve_name
+from typing import Any, NoReturn
 
 import click
 
@@ -21,13 +23,34 @@ COMMANDS = {
     "evaluate": ("timbrel_training.cli.evaluate", "Score a model on labelled recordings."),
     "study": ("timbrel_training.cli.study", "Run a paper's analysis on your recordings."),
 }
+LIVE_COMMANDS = {"demo", "listen", "follow", "serve"}
+# The modules that each extra of pyproject.toml brings.
+EXTRAS = {
+    "train": {"jinja2", "joblib", "matplotlib", "numba", "onnx", "scipy", "skl2onnx", "sklearn", "statsmodels"}
+    | {"threadpoolctl"},
+    "neural": {"onnxscript", "torch", "transformers"},
+    "cluster": {"dask", "distributed"},
+}
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
 
 
 class LazyGroup(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except BrokenPipeError:
+            discard_stdout()
+            sys.exit(PIPE_CLOSED)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in LIVE_COMMANDS:
+            # A pool of BLAS threads takes time to start, and spins between the small products of live work.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return resolve_name(f"{COMMANDS[cmd_name][0]}:command") if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -41,9 +64,49 @@ def timbrel() -> None:
     """Hear instruments and phonemes, time lyrics, and follow a singer."""
 
 
+def discard_stdout() -> None:
+    """After a failed write, keep Python from failing on the same bytes again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main() -> None:
+    """Run a command, and turn each fault that is not a bug into one line and an exit status."""
     try:
-        timbrel()
+        status = timbrel(standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return
+    except click.UsageError as error:
+        hint = f" See `{error.ctx.command_path} --help`." if error.ctx else ""
+        _fail(error.format_message() + hint, error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(INTERRUPTED)
     except TimbrelError as error:
-        click.echo(f"timbrel: {error}", err=True)
-        sys.exit(1)
+        _fail(str(error))
+    except ModuleNotFoundError as error:
+        _fail(_missing_extra(error))
+    except MemoryError:
+        _fail("there is not enough memory for this job")
+    except BrokenPipeError:
+        discard_stdout()
+        sys.exit(PIPE_CLOSED)
+    except OSError as error:
+        discard_stdout()
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
+    sys.exit(status)
+
+
+def _missing_extra(error: ModuleNotFoundError) -> str:
+    module = (error.name or "").partition(".")[0]
+    for extra, modules in EXTRAS.items():
+        if module in modules:
+            return f'this needs the `{extra}` extra, for {module}: in the checkout, run pip install ".[{extra}]"'
+    raise error
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    click.echo(f"timbrel: {' '.join(line.strip() for line in message.splitlines())}", err=True)
+    sys.exit(status)
