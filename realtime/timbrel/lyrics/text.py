@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from timbrel.errors import TimbrelError
+from timbrel.lyrics.language import choose_languages, language_code
+from timbrel.lyrics.pronunciation import Phones, pronounce_line
+from timbrel.lyrics.sheet import read_sheet
 from timbrel.lyrics.syllables import Syllable, split_syllables
-
-Phones = tuple[str, ...]
+from timbrel.lyrics.words import clean_text, word_spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +50,24 @@ class Lyrics:
     @property
     def words(self) -> list[Word]:
         return [word for line in self.lines for word in line.words]
+
+
+def parse_lyrics(text: str, language: str | None = None) -> Lyrics:
+    sheet = read_sheet(clean_text(text))
+    typed = [[line.text[a:b] for a, b in word_spans(line.text)] for line in sheet.lines]
+    if not typed:
+        raise TimbrelError("the lyrics are empty")
+    language, languages = choose_languages(typed, language and language_code(language))
+    lines = tuple(
+        Line(
+            line.text,
+            tuple(Word(w, p[0], p[1:]) for w, p in zip(words, pronounce_line(words, code))),
+            None,
+            None,
+            line.singer,
+            line.section,
+            line.stanza,
+        )
+        for line, words, code in zip(sheet.lines, typed, languages)
+    )
+    return Lyrics(lines, tuple(sheet.order), language)

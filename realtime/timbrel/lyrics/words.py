@@ -11,6 +11,17 @@ _THAI_AND_LAO = "[เ-ไເ-ໄ]?[ก-ฮກ-ຮ][ะ-ฺๅ็-๎ະ-ຽ່-�
 _MYANMAR_AND_KHMER = "[က-ဪក-ឳ](?:[္្][က-ဪក-ឳ]|[ါ-ှា-៓])*"
 _FIRST_UNSPACED = "\u0e00"
 _TOKEN = re.compile(r"\S+")
+_LINE_BREAK = re.compile(r"\r{0,2}\n|\r|[\v\f\x85\u2028\u2029]")
+# Joiners shape Persian, Indic scripts and emoji, so they go only from beside Latin letters and spaces.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u3164\ufeff\ufffe\uffff"
+    r"\ud800-\udfff]|(?<![^\x00-\u024f])[\u200c\u200d]+"
+)
+
+
+def clean_text(text: str) -> str:
+    """`text` with plain line breaks, and without the invisible characters that web pages bring."""
+    return _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
 
 
 def is_word(token: str) -> bool:
