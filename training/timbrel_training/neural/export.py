@@ -37,8 +37,10 @@ def export_network(network: nn.Module, state: dict[str, Tensor], info: ModelInfo
         )
     assert program is not None
     model = program.model_proto
-    # The exporter's notes hold stack traces, with paths of the training machine.
     graph = model.graph
+    if not all(axis.dim_param for axis in graph.input[0].type.tensor_type.shape.dim[:2]):
+        raise ValueError("an operation in the network fixed the number of streams or frames")
+    # The exporter's notes hold stack traces, with paths of the training machine.
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         del part.metadata_props[:]
     onnx.helper.set_model_props(model, {METADATA_KEY: info.to_json()})

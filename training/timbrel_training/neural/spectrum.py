@@ -54,5 +54,6 @@ def level_control(bands: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
     `past` is (streams, rows remembered).
     """
     peaks, next_past = with_past(past, (bands.amax(-1) - QUIETEST).relu())
-    loudest = F.max_pool1d(peaks[:, None], past.shape[1] + 1, 1).transpose(1, 2)
+    # In one dimension, torch's exporter would fix the number of rows.
+    loudest = F.max_pool2d(peaks[:, None, :, None], (past.shape[1] + 1, 1), 1)[:, 0]
     return bands - (loudest + QUIETEST), next_past
