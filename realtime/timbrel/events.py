@@ -42,3 +42,29 @@ class WordEvent(Event):
     line: int
     text: str
     confidence: float
+
+
+@dataclass(frozen=True)
+class LineEvent(Event):
+    """Line `line` is the one to read now. It comes while the line before is ending, and after a jump."""
+
+    type: ClassVar[str] = "line"
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class StatusEvent(Event):
+    """The follower is now `waiting` for a line, `following`, `lost`, `held`, or past the last word: `ended`."""
+
+    type: ClassVar[str] = "status"
+    status: str
+
+
+@dataclass(frozen=True)
+class SongEvent(Event):
+    """Song `song` of the set list, counted from 0, is now followed from its start."""
+
+    type: ClassVar[str] = "song"
+    song: int
+    title: str | None

@@ -1,0 +1,76 @@
+"""What the search expects of singing: how long sounds and gaps last, and what it costs to leave words out."""
+
+from functools import cache
+
+from timbrel.labels import PHONES, VOWELS
+from timbrel.lyrics.durations import STEP, Duration, peaked
+from timbrel.lyrics.evidence import ANY_VOICE, SILENCE
+from timbrel.lyrics.graph import Gap, Phrase, Slot
+from timbrel.lyrics.search import Branch, Choice, Passage, Sound
+
+BACKGROUND = ANY_VOICE  # in the search's scores: no voice, or singing that the lyrics lack
+HELD_CONSONANTS = frozenset({"L", "M", "N", "NG", "R", "V", "Z"})
+
+P = dict(
+    vu=7,
+    vr=1.5,
+    vf=0.8,
+    cr=1.0,
+    cf=1.5,
+    hf=0.8,
+    wp=1.5,
+    wpf=0.6,
+    wb=18.0,
+    lb=5.0,
+    lpf=0.25,
+    sb=2.0,
+    skip=12.0,
+    skipp=0.7,
+    alt=1.0,
+    ub=9.0,
+    up=1.0,
+)
+
+
+@cache
+def _phone(column: int, last: bool) -> Sound:
+    """`last` marks a line's last syllable, which is often held."""
+    if PHONES[column] in VOWELS:
+        return Sound(column, peaked(2, P["vu"] + 3 * last, 1000 if last else 500, P["vr"], P["vf"] / (1 + last)))
+    if PHONES[column] in HELD_CONSONANTS:
+        return Sound(column, peaked(1, 3, 250, P["cr"], P["hf"]))
+    return Sound(column, peaked(1, 3, 30, P["cr"], P["cf"]))
+
+
+@cache
+def gap_choice(kind: Gap) -> Choice:
+    """Nothing, a pause, or a break of any length that may hold other singing."""
+    pause, cost = {
+        Gap.WORD: (peaked(1, 3, 120, 0, P["wpf"], P["wp"]), P["wb"]),
+        Gap.UNMARKED: (peaked(1, 5, 120, 0, P["lpf"], P["up"]), P["ub"]),
+        Gap.LINE: (peaked(1, 15, 250, 0, P["lpf"]), P["lb"]),
+        Gap.STANZA: (peaked(1, 15, 250, 0, P["lpf"]), P["sb"]),
+    }[kind]
+    return Branch(()), Branch((Sound(SILENCE, pause),)), Branch((Sound(BACKGROUND, Duration(1, -cost, endless=True)),))
+
+
+def _word(slot: Slot, last: bool) -> Choice:
+    branches = []
+    for number, columns in enumerate(slot.pronunciations):
+        held = max((place for place, column in enumerate(columns) if PHONES[column] in VOWELS), default=-1)
+        sounds = tuple(_phone(column, last and place == held) for place, column in enumerate(columns))
+        branches.append(Branch(sounds, P["alt"] if number else 0.0))
+    if slot.word.backing:
+        branches.append(Branch(()))
+    return tuple(branches)
+
+
+def passage(phrase: Phrase) -> Passage:
+    """The choices alternate between words and the gaps between them."""
+    choices = []
+    for slot in phrase.slots:
+        choices += [gap_choice(slot.gap), _word(slot, slot is phrase.slots[-1])]
+    phones = sum(len(slot.pronunciations[0]) for slot in phrase.slots if not slot.word.backing)
+    skip = 0.0 if phrase.repeat or not phones else P["skip"] + P["skipp"] * phones
+    guide = phrase.guide and (phrase.guide[0] / STEP, phrase.guide[1] / STEP)
+    return Passage(choices[0], tuple(choices[1:]), skip, guide, phrase.opens_line)
