@@ -34,7 +34,7 @@ BLOCK_FRAMES = 500  # remembered frames are joined into blocks of this many
 class Follower:
     """Says which word of `lyrics` is being sung, with the same events for any chunking of the audio.
 
-    `lyrics` is one song's text, or a set list of several. With `remember`, the last hour of the current song is
+    `lyrics` is one song's text, or a set list of several. With `remember`, up to an hour of each song is
     kept, as 8 kB of phoneme scores a second, for `alignment`.
 
     >>> follower = Follower("paper boats along the drain", sample_rate=48000)
@@ -59,6 +59,7 @@ class Follower:
         info = self.stream.info
         self._likelihoods = Likelihoods(info.priors, labels=info.labels, step=info.step)
         self._remember = remember
+        self._takes: dict[int, _Take] = {}
         self._frames = 0
         self._start(0)
 
@@ -71,6 +72,16 @@ class Follower:
     def index(self) -> int:
         """The word that the cursor is on, or -1 before the first."""
         return self._tracker.slots[self._cursor.place - 1].index if self._cursor.place else -1
+
+    @property
+    def lit_line(self) -> int:
+        """The line that the cursor is on, or -1 before the first word."""
+        return self._tracker.lines[self._cursor.place - 1] if self._cursor.place else -1
+
+    @property
+    def sung(self) -> list[int]:
+        """The songs that `alignment` has something of."""
+        return sorted(self._takes)
 
     @property
     def time(self) -> float:
@@ -90,7 +101,7 @@ class Follower:
             return []
         ratios = self._likelihoods(posteriors)
         if self._remember:
-            self._keep(ratios)
+            self._take.add(ratios)
         if self.status == "held":
             self._frames += len(ratios)
             return []
@@ -135,12 +146,15 @@ class Follower:
         self._start(song)
         return [SongEvent(self.time, song, self.lyrics.title), *self._announce(0), StatusEvent(self.time, self.status)]
 
-    def alignment(self) -> Alignment:
-        """The current song's full alignment, searched afresh with hindsight. Needs `remember`."""
+    def alignment(self, song: int | None = None) -> Alignment:
+        """The latest take of a song, by default the current one, searched afresh with hindsight."""
         if not self._remember:
             raise TimbrelError("this follower kept nothing to align; make it with remember=True")
-        ratios = np.concatenate([np.empty((0, ANY_VOICE + 1), np.float32), *self._blocks, *self._recent])
-        return align_ratios(ratios, self.lyrics, offset=(self._frames - len(ratios)) * STEP, partial=True)
+        song = self.song if song is None else song
+        if song not in self._takes:
+            raise TimbrelError("these lyrics were not heard in the audio")
+        ratios, first = self._takes[song].whole()
+        return align_ratios(ratios, self.songs[song], offset=first * STEP, partial=True)
 
     def _start(self, song: int) -> None:
         self.song = song
@@ -150,18 +164,12 @@ class Follower:
         self._cursor = Cursor(set(self._tracker.openers))
         self._announced = -1
         self._rest = self._astray = 0
-        self._blocks: deque[Floats] = deque(maxlen=REMEMBERED_FRAMES // BLOCK_FRAMES)
-        self._recent: list[Floats] = []
-
-    def _keep(self, ratios: Floats) -> None:
-        self._recent.append(ratios)
-        if sum(map(len, self._recent)) >= BLOCK_FRAMES:
-            self._blocks.append(np.concatenate(self._recent))
-            self._recent = []
+        self._take = _Take(self._frames)
 
     def _moved(self, before: int) -> list[Event]:
         tracker, place = self._tracker, self._cursor.place
         self._rest = self._astray = 0
+        self._takes[self.song] = self._take
         tracker.expect_near(place)
         events = self._set_status("following")
         for at in range(before if 0 < place - before <= PASSED_WORDS else max(place - 1, 0), max(place, 1)):
@@ -207,6 +215,29 @@ class Follower:
             return []
         self.status = status
         return [StatusEvent(self.time, status)]
+
+
+class _Take:
+    """The last hour of a song's likelihood ratios."""
+
+    def __init__(self, frame: int) -> None:
+        self._end = frame
+        self._blocks: deque[Floats] = deque(maxlen=REMEMBERED_FRAMES // BLOCK_FRAMES)
+        self._recent: list[Floats] = []
+        self._recent_frames = 0
+
+    def add(self, ratios: Floats) -> None:
+        self._recent.append(ratios)
+        self._recent_frames += len(ratios)
+        self._end += len(ratios)
+        if self._recent_frames >= BLOCK_FRAMES:
+            self._blocks.append(np.concatenate(self._recent))
+            self._recent, self._recent_frames = [], 0
+
+    def whole(self) -> tuple[Floats, int]:
+        """The ratios, and the frame at which they start."""
+        ratios = np.concatenate([*self._blocks, *self._recent])
+        return ratios, self._end - len(ratios)
 
 
 def _check_number(number: object, count: int, name: str) -> None:
