@@ -11,11 +11,19 @@ GROUPS = {
     "log-periodogram": "timbrel.features.periodogram:LogPeriodogram",
     "lpc-envelope": "timbrel.features.lpc_envelope:LpcEnvelope",
     "tone-mfcc": "timbrel.features.tone_mfcc:ToneMfcc",
+    "partials": "timbrel.features.partials:Partials",
     "lpc16": "timbrel.features.lpc:Lpc16",
     "mfcc13": "timbrel.features.mfcc:Mfcc13",
     "plp16": "timbrel.features.plp:Plp16",
     "voice-mfcc": "timbrel.features.voice:VoiceMfcc",
+    "seneff-mr": "timbrel.features.ear.groups:SeneffMeanRate",
+    "seneff-alsd": "timbrel.features.ear.groups:SeneffSynchrony",
+    "seneff": "timbrel.features.ear.groups:Seneff",
+    "detailed-mr": "timbrel.features.ear.groups:DetailedMeanRate",
+    "detailed-alsd": "timbrel.features.ear.groups:DetailedSynchrony",
+    "detailed": "timbrel.features.ear.groups:Detailed",
     "waveform": "timbrel.features.waveform:Waveform",
+    "waveform-40": "timbrel.features.waveform:LongWaveform",
 }
 
 

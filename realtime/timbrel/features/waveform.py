@@ -13,3 +13,10 @@ class Waveform(FeatureGroup):
 
     def step(self, frames: Floats) -> Floats:
         return frames
+
+
+class LongWaveform(Waveform):
+    """40 ms of 16 kHz audio a frame."""
+
+    window = 640
+    width = 640

@@ -9,6 +9,7 @@ from timbrel.events import LabelEvent
 from timbrel.recognize.metadata import ModelInfo
 
 DECODERS = {
+    "ensemble": "timbrel.recognize.ensemble:EnsembleDecoder",
     "hmm": "timbrel.recognize.hmm:HmmDecoder",
     "vote": "timbrel.recognize.vote:VoteDecoder",
 }
