@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from timbrel.files import StrPath
+from timbrel.files import StrPath, check_output, write_text
 
 if TYPE_CHECKING:
+    from timbrel.formats.ass_style import Style
     from timbrel.lyrics.text import Word
 
 DOUBTFUL_BELOW = 0.5
@@ -89,7 +90,7 @@ class TimedLine:
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
-    """`duration` is the length of the song, and `audio` the name of its file."""
+    """`duration` is the length of the song, and `audio` the path of its file."""
 
     lines: tuple[TimedLine, ...]
     language: str | None = None
@@ -114,18 +115,23 @@ class Alignment:
     def confidence(self) -> float:
         return sum(line.confidence for line in self.lines) / len(self.lines) if self.lines else 0.0
 
+    @property
+    def has_notes(self) -> bool:
+        return any(syllable.notes for syllable in self.syllables)
+
     def dumps(self, format: str = "json") -> str:
         """The text of a file in `format`, a name such as "lrc" or "ass"."""
         from timbrel.formats.lyrics import format_named
 
         return format_named(format).dumps(self)
 
-    def save(self, path: StrPath, format: str | None = None) -> None:
-        """Write a file, in the format that its extension names unless `format` is given."""
-        from timbrel.files import write_text
-        from timbrel.formats.lyrics import output_format
+    def save(self, path: StrPath, format: str | None = None, *, style: "Style | None" = None) -> None:
+        """Write a file, in the format that its extension names unless `format` is given. `style` is for ASS."""
+        from timbrel.formats.lyrics import output_format, render_file
 
-        write_text(path, output_format(path, format).dumps(self))
+        chosen = output_format(path, format)
+        check_output(path, inputs=[self.audio] if self.audio else [])
+        write_text(path, render_file(self, path, chosen, style))
 
     @staticmethod
     def load(path: StrPath) -> "Alignment":

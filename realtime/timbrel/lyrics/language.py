@@ -58,9 +58,13 @@ _CLEAR_LEAD = 2.0
 _SAMPLE = 40
 
 
-def language_code(name: str) -> str:
+def known_language(name: str | None) -> str | None:
     """The code for a name such as "fr", "fr-CA" or "French"."""
-    if code := _CODES.get(re.split("[-_]", name.strip().lower())[0]):
+    return _CODES.get(re.split("[-_,]", (name or "").strip().lower())[0])
+
+
+def language_code(name: str) -> str:
+    if code := known_language(name):
         return code
     raise TimbrelError(f"unknown language {name!r}: use en, es, fr, de, it, another language's code, or 'other'")
 

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from timbrel.lyrics.alignment import TimedLine
 from timbrel.lyrics.words import is_word
 
 MOST_REPEATS = 32
+_STANZA_PAUSE = 2.0
 
 # These are no words of a song, so they are markers even with nothing around them.
 _PLAIN_SECTIONS = (
@@ -48,6 +50,8 @@ class SheetLine:
     singer: str | None = None
     section: str | None = None
     stanza: int = 0
+    start: float | None = None
+    end: float | None = None
 
 
 @dataclass
@@ -70,27 +74,33 @@ def read_sheet(text: str) -> Sheet:
     singers = _singers(rows)
     builder = _SheetBuilder()
     for row in rows:
-        if not row:
-            builder.blank()
-            continue
-        row, times = _split_repeat(row)
-        if marker := _marker(row, singers):
-            marker.times *= times
-            builder.mark(marker)
-            continue
-        if (prefix := _PREFIX.match(row)) and (marker := _label(_name(prefix), singers)):
-            builder.mark(marker)
-            row = row[prefix.end() :]
-        if is_word(row):
-            builder.sing(row, times)
-        elif times > 1:
-            builder.repeat_stanza(times)
+        builder.read(row, singers)
     builder.close_section()
     return builder.sheet
 
 
-def is_marker(row: str) -> bool:
-    """Whether a line of a timed file only names a section."""
+def sheet_from_timed(cues: Sequence[TimedLine]) -> Sheet:
+    """The lines of a timed file. The first row of a cue takes its start, and the last its end."""
+    singers = _singers([row for cue in cues for row in cue.text.split("\n")])
+    builder = _SheetBuilder()
+    lines = builder.sheet.lines
+    for cue in cues:
+        if lines and cue.start - (lines[-1].end or cue.start) >= _STANZA_PAUSE:
+            builder.blank()
+        first = len(lines)
+        for row in filter(None, cue.text.split("\n")):
+            # The stamps say how often a line is sung, so repeat marks are only taken off.
+            builder.read(_split_repeat(" ".join(row.split()))[0], singers)
+        for line in lines[first:]:
+            line.singer, line.section = cue.singer or line.singer, cue.section or line.section
+        if len(lines) > first:
+            lines[first].start = None if cue.text.startswith("\n") else cue.start
+            # LRC does not say when its last line ends.
+            lines[-1].end = None if cue is cues[-1] else cue.end
+    return Sheet(lines, list(range(len(lines))))
+
+
+def _is_marker(row: str) -> bool:
     return _marker(_split_repeat(row)[0], set()) is not None
 
 
@@ -132,7 +142,7 @@ def _singers(rows: list[str]) -> set[str]:
         name = _name(prefix) if prefix else ""
         words = [word for word in name.split() if word not in ("&", "and", "+")]
         is_name = 0 < len(words) <= 3 and all(word[0].isupper() or word.isdigit() for word in words)
-        if _label(name, set()) or (not name and is_marker(row)):
+        if _label(name, set()) or (not name and _is_marker(row)):
             continue
         if is_name or _VOICES.fullmatch(name):
             names[name] += 1
@@ -189,6 +199,23 @@ class _SheetBuilder:
         self._times = 1
         self._awaits_lines = False
         self._written: dict[str, list[int]] = {}
+
+    def read(self, row: str, singers: set[str]) -> None:
+        if not row:
+            self.blank()
+            return
+        row, times = _split_repeat(row)
+        if marker := _marker(row, singers):
+            marker.times *= times
+            self.mark(marker)
+            return
+        if (prefix := _PREFIX.match(row)) and (marker := _label(_name(prefix), singers)):
+            self.mark(marker)
+            row = row[prefix.end() :]
+        if is_word(row):
+            self.sing(row, times)
+        elif times > 1:
+            self.repeat_stanza(times)
 
     def sing(self, text: str, times: int) -> None:
         self._stanza += [len(self.sheet.lines)] * times

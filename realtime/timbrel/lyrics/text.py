@@ -3,11 +3,16 @@
 from dataclasses import dataclass
 
 from timbrel.errors import TimbrelError
+from timbrel.files import StrPath, read_text
+from timbrel.formats.lyrics import detect_format
 from timbrel.lyrics.language import choose_languages, language_code
 from timbrel.lyrics.pronunciation import Phones, pronounce_line
-from timbrel.lyrics.sheet import read_sheet
+from timbrel.lyrics.sheet import read_sheet, sheet_from_timed
 from timbrel.lyrics.syllables import Syllable, split_syllables
-from timbrel.lyrics.words import clean_text, word_spans
+from timbrel.lyrics.typed_line import TypedLine
+from timbrel.lyrics.words import clean_text
+
+MOST_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,21 +58,45 @@ class Lyrics:
 
 
 def parse_lyrics(text: str, language: str | None = None) -> Lyrics:
-    sheet = read_sheet(clean_text(text))
-    typed = [[line.text[a:b] for a, b in word_spans(line.text)] for line in sheet.lines]
-    if not typed:
-        raise TimbrelError("the lyrics are empty")
-    language, languages = choose_languages(typed, language and language_code(language))
+    """Read pasted lyrics, or the text of a timed file. Without `language`, it is chosen from the words."""
+    if not isinstance(text, str):
+        raise TimbrelError(f"the lyrics must be text, not {type(text).__name__}: read the file first")
+    language = language_code(language) if language and language != "auto" else None
+    if format := detect_format(text):
+        timed = format.loads(text)
+        sheet, title, artist = sheet_from_timed(timed.lines), timed.title, timed.artist
+    else:
+        _check_size(len(text))
+        sheet, title, artist = read_sheet(clean_text(text)), None, None
+    if not sheet.lines:
+        raise TimbrelError("the lyrics are empty: they hold no word to sing")
+    _check_size(sum(len(line.text) for line in sheet.lines))
+
+    typed = [TypedLine.read(line.text) for line in sheet.lines]
+    language, languages = choose_languages([line.spoken for line in typed], language)
     lines = tuple(
-        Line(
-            line.text,
-            tuple(Word(w, p[0], p[1:]) for w, p in zip(words, pronounce_line(words, code))),
-            None,
-            None,
-            line.singer,
-            line.section,
-            line.stanza,
-        )
-        for line, words, code in zip(sheet.lines, typed, languages)
+        Line(own.text, _words(own, code), line.start, line.end, line.singer, line.section, line.stanza)
+        for line, own, code in zip(sheet.lines, typed, languages, strict=True)
     )
-    return Lyrics(lines, tuple(sheet.order), language)
+    return Lyrics(lines, tuple(sheet.order), language, title, artist)
+
+
+def read_lyrics(path: StrPath, language: str | None = None) -> Lyrics:
+    """`parse_lyrics` on a file, whose name goes into any error."""
+    text = read_text(path)
+    try:
+        return parse_lyrics(text, language)
+    except TimbrelError as error:
+        raise TimbrelError(f"{path}: {error}") from error
+
+
+def _check_size(characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        raise TimbrelError(f"the lyrics are longer than the limit of {MOST_CHARACTERS:,} characters")
+
+
+def _words(line: TypedLine, language: str) -> tuple[Word, ...]:
+    return tuple(
+        Word(text, ways[0], ways[1:], backing)
+        for text, ways, backing in zip(line.words, pronounce_line(line.spoken, language), line.backing, strict=True)
+    )

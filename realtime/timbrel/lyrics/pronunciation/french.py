@@ -6,7 +6,42 @@ from timbrel.lyrics.pronunciation.rules import Spelling
 _VOWELS = "aeiouyàâäéèêëîïôöùûüœ"
 _LINKS = {"s": "Z", "x": "Z", "z": "Z", "t": "T", "d": "T", "n": "N"}
 _ALWAYS_LINKED = frozenset(
-    ["les", "des", "mes", "tes", "ses", "ces", "nos", "vos", "leurs", "aux", "un", "on", "en", "mon", "ton", "son", "nous", "vous", "ils", "elles", "deux", "trois", "dans", "sans", "chez", "très", "tout", "quand", "bien", "petit", "grand", "quels", "quelles", "quelques"]
+    [
+        "les",
+        "des",
+        "mes",
+        "tes",
+        "ses",
+        "ces",
+        "nos",
+        "vos",
+        "leurs",
+        "aux",
+        "un",
+        "on",
+        "en",
+        "mon",
+        "ton",
+        "son",
+        "nous",
+        "vous",
+        "ils",
+        "elles",
+        "deux",
+        "trois",
+        "dans",
+        "sans",
+        "chez",
+        "très",
+        "tout",
+        "quand",
+        "bien",
+        "petit",
+        "grand",
+        "quels",
+        "quelles",
+        "quelques",
+    ]
 )
 
 SPELLING = Spelling(
