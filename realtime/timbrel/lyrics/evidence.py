@@ -20,7 +20,19 @@ NEIGHBOURS = (
     *("D DH", "B V", "F TH"),
 )
 
-PARAMS = dict(near=0.1, vowel=0.03, floor=0.03, prior=0.7, vfloor=0.02, vweight=1.0, vbias=0.0, scale=0.4, filler=0.3)
+PARAMS = dict(
+    near=0.1,
+    vowel=0.03,
+    floor=0.03,
+    prior=0.7,
+    vfloor=0.02,
+    vweight=1.0,
+    vbias=0.0,
+    scale=0.4,
+    filler=0.3,
+    beta=0.7,
+    fwin=9,
+)
 
 
 def _confusions() -> Floats:
@@ -81,7 +93,17 @@ class Evidence:
         self.frames = len(ratios)
         self.voice = ratios[:, ANY_VOICE] / (ratios[:, ANY_VOICE] + ratios[:, SILENCE])
         self.logs = np.log(ratios.T, order="C")
-        background = np.maximum(self.logs[SILENCE], self.logs[ANY_VOICE] - PARAMS["filler"])
+        background = np.maximum(self.logs[SILENCE], self._unwritten() - PARAMS["filler"])
         self.scores = PARAMS["scale"] * (self.logs - background)
         self.scores[ANY_VOICE] = 0
         self.best = self.scores[: SILENCE + 1].max(axis=0)
+
+    def _unwritten(self) -> Floats:
+        """Singing without known words scores nearly as the best steady phone, so no word gains by taking it over."""
+        steady = self.logs[ANY_VOICE].copy()
+        window = np.full(PARAMS["fwin"], 1 / PARAMS["fwin"], np.float32)
+        half = PARAMS["fwin"] // 2
+        for row in self.logs[:SILENCE] - self.logs[ANY_VOICE]:
+            mean = np.convolve(row, window)[half : half + self.frames]
+            np.maximum(steady, self.logs[ANY_VOICE] + PARAMS["beta"] * mean, out=steady)
+        return steady

@@ -21,6 +21,8 @@ P = dict(
     wp=1.5,
     wpf=0.6,
     wb=18.0,
+    af=1.5,
+    ab=6.0,
     lb=5.0,
     lpf=0.25,
     sb=2.0,
@@ -44,14 +46,18 @@ def _phone(column: int, last: bool) -> Sound:
 
 @cache
 def gap_choice(kind: Gap) -> Choice:
-    """Nothing, a pause, or a break of any length that may hold other singing."""
-    pause, cost = {
-        Gap.WORD: (peaked(1, 3, 120, 0, P["wpf"], P["wp"]), P["wb"]),
-        Gap.UNMARKED: (peaked(1, 5, 120, 0, P["lpf"], P["up"]), P["ub"]),
-        Gap.LINE: (peaked(1, 15, 250, 0, P["lpf"]), P["lb"]),
-        Gap.STANZA: (peaked(1, 15, 250, 0, P["lpf"]), P["sb"]),
-    }[kind]
-    return Branch(()), Branch((Sound(SILENCE, pause),)), Branch((Sound(BACKGROUND, Duration(1, -cost, endless=True)),))
+    """Nothing, a pause, or a break of any length. Inside a line, only a short break may hold other singing."""
+    if kind is Gap.WORD:
+        sounds = [
+            Sound(SILENCE, peaked(1, 3, 120, 0, P["wpf"], P["wp"])),
+            Sound(SILENCE, Duration(1, -P["wb"], endless=True)),
+            Sound(BACKGROUND, peaked(8, 8, 2000, 0, P["af"], P["ab"])),
+        ]
+    else:
+        pause = peaked(1, 5, 120, 0, P["lpf"], P["up"]) if kind is Gap.UNMARKED else peaked(1, 15, 250, 0, P["lpf"])
+        cost = {Gap.UNMARKED: P["ub"], Gap.LINE: P["lb"], Gap.STANZA: P["sb"]}[kind]
+        sounds = [Sound(SILENCE, pause), Sound(BACKGROUND, Duration(1, -cost, endless=True))]
+    return Branch(()), *(Branch((sound,)) for sound in sounds)
 
 
 def _word(slot: Slot, last: bool) -> Choice:

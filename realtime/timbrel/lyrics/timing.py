@@ -18,6 +18,7 @@ from timbrel.lyrics.evidence import Evidence, Likelihoods
 from timbrel.lyrics.graph import Phrase, build_graph
 from timbrel.lyrics.placing import Placed, fill_skipped, new_search, place, place_around_pins
 from timbrel.lyrics.refusals import check_length, check_match, check_singing
+from timbrel.lyrics.repeats import prefer_first_takes
 from timbrel.lyrics.search import Search
 from timbrel.lyrics.text import Lyrics
 
@@ -56,7 +57,7 @@ def align_ratios(
     """The same from likelihood ratios that start at `offset` seconds. A `partial` song need not match its lyrics."""
     phrases = build_graph(lyrics)
     duration = len(ratios) * STEP if duration is None else duration
-    check_length(phrases, duration)
+    check_length(phrases, duration, partial=partial)
     evidence = Evidence(ratios)
     pins = pins or {}
     check = not partial
@@ -67,6 +68,7 @@ def align_ratios(
     placed = place(search, _with_fitted_guides(search, phrases))
     if check and not pins:
         check_match(evidence, search, placed)
+    placed = prefer_first_takes(evidence, search, placed)
     sung = {one.phrase.turn for one in placed if one.heard or not one.phrase.repeat}
     placed = [one for one in placed if one.phrase.turn in sung]
     if pins:

@@ -13,6 +13,8 @@ from timbrel.lyrics.graph import Gap, Phrase, Slot
 T = dict(
     scale=0.5,
     filler=0.8,
+    stick=0.5,
+    memory=0.2,
     vs=3,
     vl=0.3,
     cl=0.5,
@@ -130,6 +132,7 @@ class Tracker:
         self._welcome = np.array(
             [{Gap.WORD: T["mid"], Gap.UNMARKED: 0.2, Gap.LINE: 1, Gap.STANZA: 3}[slot.gap] for slot in self.slots]
         )
+        self._recent = np.full(SILENCE, 1 / SILENCE)
         self.restart(0, sure=False)
 
     def _ways_on(self, at: int, optional: Sequence[bool]) -> dict[int, float]:
@@ -166,12 +169,16 @@ class Tracker:
     @staticmethod
     def weigh(ratios: Floats) -> Floats:
         """Likelihood ratios as `step` takes them: softened, since neighbouring frames repeat their errors."""
-        weights = ratios.astype(float) ** T["scale"]
-        weights[:, ANY_VOICE] = np.maximum(T["filler"] * weights[:, ANY_VOICE], 0.9 * weights[:, SILENCE])
-        return weights
+        return ratios.astype(float) ** T["scale"]
 
     def step(self, weights: Floats) -> Floats:
         """Take one frame, and return the chance of each place."""
+        phones = weights[:SILENCE]
+        other = T["filler"] * ((1 - T["stick"]) * weights[ANY_VOICE] + T["stick"] * (self._recent @ phones))
+        weights[ANY_VOICE] = max(other, 0.9 * weights[SILENCE])
+        recent = (self._recent + T["memory"] / SILENCE) * phones
+        self._recent = recent / recent.sum()
+
         before = self._belief
         belief = np.bincount(self._targets, before.take(self._sources) * self._chances, len(before))
         belief += before * self._stay
