@@ -1,0 +1,1 @@
+"""The phoneme networks: `phonemes` and `phonemes-align`."""
