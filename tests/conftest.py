@@ -42,3 +42,11 @@ def _fail_if_skipped(report):
 @pytest.fixture(scope="session")
 def timbrel_cli():
     return run_timbrel
+
+
+@pytest.fixture(scope="session")
+def tone_model(tmp_path_factory):
+    """The path of a model that hears pure tones as phones."""
+    from support.toy_models import write_tone_model
+
+    return write_tone_model(tmp_path_factory.mktemp("model") / "tones.onnx")

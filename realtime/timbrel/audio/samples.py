@@ -20,7 +20,7 @@ PROBES = 256  # samples that one look reads, at most
 
 def check_sample_rate(rate: object) -> int:
     """`rate` as an int, if it is one that audio can have."""
-    if not isinstance(rate, Real) or not MIN_SAMPLE_RATE <= float(rate) <= MAX_SAMPLE_RATE or float(rate) % 1:
+    if not isinstance(rate, Real) or rate < MIN_SAMPLE_RATE or not rate <= MAX_SAMPLE_RATE or float(rate) % 1:
         raise TimbrelError(
             f"the sample rate must be a whole number from {MIN_SAMPLE_RATE} to {MAX_SAMPLE_RATE} Hz, not {rate!r:.40}"
         )

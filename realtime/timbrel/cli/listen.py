@@ -32,11 +32,13 @@ from timbrel.recognize.model import load_model
     type=click.Path(path_type=Path),
     metavar="FILE",
     multiple=True,
-    help="Save labels (.txt for Audacity, .TextGrid, .csv, .lab) or Rhubarb's mouth cues (.tsv, .json). May repeat.",
+    help="Save labels (.txt for Audacity, .TextGrid, .csv, .lab), Rhubarb's mouth cues (.tsv, .json)"
+    " or a timeline (.svg, .png). May repeat.",
 )
 @json_option
 @click.option("--mouth", is_flag=True, help="Also give mouth shapes; the default model is then `phonemes`.")
 @click.option("--basic-shapes", is_flag=True, help="Give mouth shapes, but only A to F.")
+@click.option("--summary", is_flag=True, help="At the end, print each label's share of the time, on standard error.")
 @osc_option
 @input_options
 def command(
@@ -46,6 +48,7 @@ def command(
     as_json: bool,
     mouth: bool,
     basic_shapes: bool,
+    summary: bool,
     osc: str | None,
     **inputs: Any,
 ) -> None:
@@ -57,9 +60,12 @@ def command(
     loaded, output = load_model(model), EventOutput(as_json, osc)
     with open_source(audio, **inputs) as source:
         listener = Listener(loaded, source.sample_rate, mouth=mouth, basic_shapes=basic_shapes)
-        events, duration = listen(source, listener, output, title=model, as_json=as_json, keep=bool(outputs))
+        keep = summary or bool(outputs)
+        events, duration = listen(source, listener, output, title=model, as_json=as_json, keep=keep)
         for path in outputs:
             listen_files.save(path, events, duration=duration, sound_file=source.name, basic_shapes=basic_shapes)
+    if summary:
+        click.echo(listen_files.share_lines(events, duration), err=True)
 
 
 def listen(

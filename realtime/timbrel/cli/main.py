@@ -20,6 +20,7 @@ COMMANDS = {
     "devices": ("timbrel.cli.devices", "List the microphones and other inputs."),
     "models": ("timbrel.cli.models", "List the shipped models."),
     "train": ("timbrel_training.cli.train", "Train a model on your recordings."),
+    "finetune": ("timbrel_training.cli.finetune", "Train a phoneme network further on your singing or songs."),
     "evaluate": ("timbrel_training.cli.evaluate", "Score a model on labelled recordings."),
     "study": ("timbrel_training.cli.study", "Run a paper's analysis on your recordings."),
 }

@@ -1,0 +1,122 @@
+"""Runs all live streams off the event loop, in batches.
+
+A batch is whatever is waiting when a thread comes free. So one stream waits for nothing, and as the load rises,
+the batches grow and each frame costs less.
+"""
+
+import asyncio
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from timbrel.arrays import Floats
+from timbrel.daemon.faults import Fault
+from timbrel.daemon.lane import Job, Lane
+from timbrel.daemon.listeners import Message
+from timbrel.daemon.metrics import Metrics
+from timbrel.daemon.protocol import Command
+from timbrel.errors import TimbrelError
+from timbrel.recognize.posteriors import feed_together
+
+THREADS = min(2, os.cpu_count() or 1)  # while one is in the model, the other can hold the interpreter
+BATCH_STREAMS = 16
+# The audio in one batch, shared among its streams: a client that sends a whole file delays the live ones little.
+BATCH_SECONDS = 2.0
+
+Outcome = list[Message] | Exception
+Result = TypeVar("Result")
+
+
+class Engine:
+    def __init__(self, metrics: Metrics) -> None:
+        self._metrics = metrics
+        self._threads = ThreadPoolExecutor(THREADS, "timbrel-engine")
+        self._ready: deque[Lane] = deque()
+        self._running = 0
+        self._starting = False
+
+    def submit(self, lane: Lane, work: bytes | Command) -> None:
+        lane.put(work)
+        if not lane.scheduled:
+            lane.scheduled = True
+            self._ready.append(lane)
+        if not self._starting and self._running < THREADS:
+            # Later in this turn of the loop, so that the other messages that have arrived join the batch.
+            self._starting = True
+            asyncio.get_running_loop().call_soon(self._start_batches)
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+    def _start_batches(self) -> None:
+        self._starting = False
+        loop = asyncio.get_running_loop()
+        while self._ready and self._running < THREADS:
+            taken = (self._ready.popleft() for _ in range(min(len(self._ready), BATCH_STREAMS)))
+            if lanes := [lane for lane in taken if lane.has_work]:
+                oldest = min(lane.waiting_since for lane in lanes)
+                jobs = [lane.take(BATCH_SECONDS / len(lanes)) for lane in lanes]
+                self._running += 1
+                self._threads.submit(self._run, loop, jobs, oldest)
+
+    def _run(self, loop: asyncio.AbstractEventLoop, jobs: list[Job], oldest: float) -> None:
+        loop.call_soon_threadsafe(self._finish, jobs, run_batch(jobs), oldest)
+
+    def _finish(self, jobs: list[Job], outcomes: list[Outcome], oldest: float) -> None:
+        self._running -= 1
+        seconds = 0.0
+        for (lane, work), outcome in zip(jobs, outcomes, strict=True):
+            if lane.done.done():  # its client has left
+                continue
+            if isinstance(outcome, Exception):
+                lane.done.set_exception(outcome)
+                continue
+            if outcome:
+                lane.deliver(outcome)
+            if not isinstance(work, Command):
+                seconds += len(work) / lane.bytes_per_second
+            elif work.name == "eof":
+                lane.done.set_result(None)
+            lane.scheduled = lane.has_work
+            if lane.scheduled:
+                self._ready.append(lane)
+        self._metrics.audio.inc(seconds)
+        self._metrics.delay.observe(time.monotonic() - oldest)
+        self._start_batches()
+
+
+def run_batch(jobs: Sequence[Job]) -> list[Outcome]:
+    """Each job's messages, or its error: one stream's fault leaves the others untouched."""
+    outcomes: dict[Lane, Outcome] = {}
+    by_model: dict[object, dict[Lane, Floats]] = {}
+    for lane, work in jobs:
+        if isinstance(work, Command):
+            outcomes[lane] = _attempt(_obey, lane, work)
+        elif isinstance(samples := _attempt(lane.pcm.feed, work), Exception):
+            outcomes[lane] = samples
+        else:
+            by_model.setdefault(lane.listener.stream.model, {})[lane] = samples[:, 0]
+    for chunks in by_model.values():
+        rows = _attempt(feed_together, [lane.listener.stream for lane in chunks], list(chunks.values()))
+        for place, lane in enumerate(chunks):
+            outcomes[lane] = rows if isinstance(rows, Exception) else _attempt(lane.listener.decode, rows[place])
+    return [outcomes[job.lane] for job in jobs]
+
+
+def _obey(lane: Lane, command: Command) -> list[Message]:
+    if command.name == "eof":
+        return lane.listener.flush()
+    try:
+        return lane.listener.obey(command)
+    except TimbrelError as error:  # an operator's slip must not end the show
+        return [Fault("bad_command", str(error)).to_dict()]
+
+
+def _attempt(function: Callable[..., Result], *args: Any) -> Result | Exception:
+    try:
+        return function(*args)
+    except Exception as error:
+        return error
