@@ -158,7 +158,6 @@ def solve(
                     _add(gradient, -beta[t], rows[used - 1])
 
             i = _step_and_pick_first(gradient, 0.0, diagonal, diagonal, no_rise, 0.0, index_mask)
-            gap, near = 0.0, 0.0
             for _ in range(MAX_STEPS_PER_ROW * size):
                 if slots[i] < 0:
                     used = fetch(i, used)
@@ -176,7 +175,7 @@ def solve(
                 near = gradient[i]
                 i = _step_and_pick_first(gradient, step, rows[slots[i]], rows[slots[j]], no_rise, near, index_mask)
 
-            decisions[pair] = gradient[i] - gap / 2
+            decisions[pair] = (gradient[i] + (gradient + no_fall).min()) / 2
             for t in range(size):
                 dual[b if t < positives else a, members[t]] = beta[t]
                 if beta[t] != 0:

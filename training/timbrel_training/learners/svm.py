@@ -9,8 +9,7 @@ from scipy.optimize import minimize
 
 from timbrel.arrays import Floats, Ints
 from timbrel_training.learners import smo
-
-Fold = tuple[Ints, Ints]  # training rows, test rows
+from timbrel_training.learners.resampling import Fold
 
 FINAL_TOLERANCE = 1e-3  # libsvm's default
 TUNING_TOLERANCE = 3e-2  # decisions are then within about 1% of the margin, which hardly moves a count of errors
@@ -41,19 +40,24 @@ class SvmFold:
         self._dual = np.zeros((len(counts), len(train)))
         largest_pair = np.sort(counts)[-2:].sum()
         self._scratch = np.empty(largest_pair * (largest_pair + smo.LANES), np.float32)
-        self._kernel, self._cost = Kernel(), 1.0
+        self._kernel, self._cost, self._tolerance, self._largest = Kernel(), 1.0, 0.0, np.inf
+        self._decisions: Floats = np.empty(0)
 
     def decisions(self, kernel: Kernel, cost: float, tolerance: float = FINAL_TOLERANCE) -> Floats:
         """`(pairs, tests)`, positive where a pair's first class wins."""
+        if (kernel, tolerance) == (self._kernel, self._tolerance) and self._largest < 0.999 * min(cost, self._cost):
+            return self._decisions  # the cost constrained nothing, and still does not
         if kernel != self._kernel:
             self._made[:] = 0
         if kernel.degree != self._kernel.degree or cost < self._cost / 64:
             self._dual[:] = 0  # too far away to be a good start
         old_cost, self._cost, self._kernel = self._cost, float(cost), kernel
-        return smo.solve(
+        self._decisions = smo.solve(
             *(self._base, float(kernel.gamma), kernel.degree, self._starts, self._cost, old_cost, tolerance),
             *(self._dual, self._rows, self._made, self._scratch),
         )
+        self._tolerance, self._largest = tolerance, max(self._dual.max(), -self._dual.min())
+        return self._decisions
 
     def predict(self, kernel: Kernel, cost: float, tolerance: float = FINAL_TOLERANCE) -> Ints:
         return self.classes[smo.vote(self.decisions(kernel, cost, tolerance), len(self.classes))]
