@@ -1,5 +1,6 @@
 """Live instrument and phoneme labels, lyrics alignment and singer following."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from timbrel.recognize.recognizer import Recognizer
 
 __all__ = ["Alignment", "Follower", "Recognizer", "TimbrelError", "align"]
+
+# Unless told so before it starts, onnxruntime reports to its makers over the network and stores a device identifier.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that a command pays only for what it runs.
 _HOMES = {

@@ -67,7 +67,7 @@ class MouthDecoder:
         self._step = info.step
         self._keep = float(np.exp(-info.step / SMOOTHING_SECONDS))
         self._renamed = BASIC_SHAPES if basic else {}
-        self._evidence = np.eye(len(POSES))[0]
+        self._evidence = np.zeros(len(POSES))
         self._row = self._pose = 0
         self._pose_row = self._shape_row = -round(1 / info.step)
         self._shape = ""

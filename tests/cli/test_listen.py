@@ -93,7 +93,7 @@ def test_a_closed_pipe_ends_quietly_and_costs_no_file(tone_model, clip, tmp_path
 def test_a_terminal_gets_the_live_view(tone_model):
     screen, terminal = os.openpty()
     env = os.environ | {"TERM": "xterm", "COLUMNS": "80"}
-    with start(tone_model, "-", stdout=terminal, env=env) as process, open(screen, "rb", buffering=0) as shown:
+    with start(tone_model, "-", stdout=terminal, env=env) as process, os.fdopen(screen, "rb", buffering=0) as shown:
         process.communicate(wav_bytes(SOUND, 48000))
         os.write(terminal, b"END")
         text = b""

@@ -1,13 +1,12 @@
 import os
 import signal
 import ssl
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support.command import assert_refused
-from support.daemon import finish, receive, rest, running_daemon, wait_for, with_tone_model
+from support.daemon import finish, make_certificate, receive, rest, running_daemon, wait_for, with_tone_model
 from support.toy_models import LYRICS, s16le, tones, wav_bytes
 
 
@@ -51,10 +50,7 @@ def test_sigterm_finishes_running_work_and_keeps_no_audio(tone_model, song, tmp_
 
 @pytest.mark.needs("openssl")
 def test_tls_and_ctrl_c(tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    subject = ["-subj", "/CN=timbrel", "-addext", "subjectAltName=IP:127.0.0.1"]
-    make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, *subject]
-    subprocess.run(make, check=True, capture_output=True)
+    cert, key = make_certificate(tmp_path)
     trust = ssl.create_default_context(cafile=cert)
     with running_daemon("--tls-cert", cert, "--tls-key", key) as daemon:
         assert daemon.url.startswith("https://")

@@ -106,3 +106,11 @@ def wait_for(condition):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def make_certificate(folder):
+    cert, key = folder / "cert.pem", folder / "key.pem"
+    subject = ["-subj", "/CN=timbrel", "-addext", "subjectAltName=IP:127.0.0.1"]
+    make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, *subject]
+    subprocess.run(make, check=True, capture_output=True)
+    return cert, key

@@ -42,13 +42,13 @@ class ContainerDecoder:
         except av.FFmpegError as error:
             raise TimbrelError(unreadable) from error
         tracks = self._container.streams.audio
-        usable = [track for track in tracks if track.codec_context and track.sample_rate and track.channels]
+        usable = [track for track in tracks if track.cctx and track.cctx.sample_rate and track.cctx.channels]
         if not usable:
             self.close()
             raise TimbrelError(unreadable if tracks else f"{name} has no sound track")
         self._track = max(usable, key=lambda track: bool(track.disposition & av.stream.Disposition.default))
-        self.sample_rate: int = self._track.sample_rate
-        self.channels: int = self._track.channels
+        self.sample_rate: int = self._track.cctx.sample_rate
+        self.channels: int = self._track.cctx.channels
         self.duration = self._container.duration / av.time_base if self._container.duration else None
 
     def blocks(self) -> Iterator[Floats]:

@@ -94,7 +94,7 @@ def _open_decoder(file: BinaryIO, name: str) -> Decoder:
         if signature in SNDFILE_SIGNATURES:
             from timbrel.audio.sndfile import open_sndfile
 
-            if decoder := open_sndfile(file):
+            if decoder := open_sndfile(file, name):
                 return decoder
             file.seek(0)
     from timbrel.audio.container import ContainerDecoder

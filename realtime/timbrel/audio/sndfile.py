@@ -1,6 +1,7 @@
 """WAV, AIFF, FLAC, Ogg Vorbis and Opus, through libsndfile."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import BinaryIO
 
 import numpy as np
@@ -13,27 +14,39 @@ UNKNOWN_LENGTH = 2**62
 
 
 class SndfileDecoder:
-    def __init__(self, sound: soundfile.SoundFile) -> None:
-        self._sound = sound
+    def __init__(self, sound: soundfile.SoundFile, file: BinaryIO, name: str) -> None:
+        self._sound, self._file, self._name = sound, file, name
         self.sample_rate: int = sound.samplerate
         self.channels: int = sound.channels
         self.duration: float | None = sound.frames / sound.samplerate
 
     def blocks(self) -> Iterator[Floats]:
+        done = 0
         while True:
-            # A read that meets a cut raises without a count, so the marks left unwritten give it.
-            block = np.full((BLOCK, self.channels), np.inf, np.float32)
+            block = np.empty((BLOCK, self.channels), np.float32)
             try:
                 count = self._sound.buffer_read_into(block, "float32")
             except soundfile.SoundFileError:
-                yield block[: np.count_nonzero(block[:, -1] != np.inf)]
+                yield from self._salvage(done)
                 return
             if not count:
                 return
+            done += count
             yield block[:count]
 
     def close(self) -> None:
         self._sound.close()
+
+    def _salvage(self, done: int) -> Iterator[Floats]:
+        """What follows the first `done` samples. libsndfile gives up at a cut or a damaged frame; FFmpeg goes on."""
+        from timbrel.audio.container import ContainerDecoder
+
+        self._file.seek(0)
+        with closing(ContainerDecoder(self._file, self._name)) as decoder:
+            for block in decoder.blocks():
+                if done < len(block):
+                    yield block[max(done, 0) :]
+                done -= len(block)
 
 
 class _Unnamed:
@@ -43,7 +56,7 @@ class _Unnamed:
         self.read, self.seek, self.tell = file.read, file.seek, file.tell
 
 
-def open_sndfile(file: BinaryIO) -> SndfileDecoder | None:
+def open_sndfile(file: BinaryIO, name: str) -> SndfileDecoder | None:
     """None for what libsndfile cannot read whole: other codecs, and files whose writer never filled in the length."""
     try:
         sound = soundfile.SoundFile(_Unnamed(file))
@@ -52,4 +65,4 @@ def open_sndfile(file: BinaryIO) -> SndfileDecoder | None:
     if not 0 < sound.frames < UNKNOWN_LENGTH or sound.subtype.startswith("MPEG"):
         sound.close()
         return None
-    return SndfileDecoder(sound)
+    return SndfileDecoder(sound, file, name)

@@ -27,9 +27,9 @@ COMMANDS = {
 LIVE_COMMANDS = {"demo", "listen", "follow", "serve"}
 # The modules that each extra of pyproject.toml brings.
 EXTRAS = {
-    "train": {"jinja2", "joblib", "matplotlib", "numba", "onnx", "scipy", "skl2onnx", "sklearn", "statsmodels"}
-    | {"threadpoolctl"},
-    "neural": {"onnxscript", "torch", "transformers"},
+    "train": {"jinja2", "joblib", "matplotlib", "numba", "scipy", "skl2onnx", "sklearn", "statsmodels"}
+    | {"platformdirs", "soxr", "threadpoolctl"},
+    "neural": {"mido", "onnxscript", "safetensors", "torch", "transformers"},
     "cluster": {"dask", "distributed"},
 }
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE

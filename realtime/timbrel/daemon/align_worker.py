@@ -44,7 +44,7 @@ def run(audio: Path, order: Order) -> str:
     heard = _hear(audio, order) if order.pins is None else _hear_once(audio, order)
     alignment = replace(align_heard(heard, lyrics, pins=order.pins), audio=order.name)
     if order.format == "ultrastar":
-        from timbrel.lyrics.notes import add_notes
+        from timbrel.karaoke.notes import add_notes
 
         alignment = add_notes(alignment, audio)
     return alignment.dumps(order.format)
