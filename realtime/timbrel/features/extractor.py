@@ -7,7 +7,7 @@ import numpy as np
 
 from timbrel.arrays import Floats
 from timbrel.audio.resample import Resampler
-from timbrel.features.framing import Framer
+from timbrel.features.framing import Framer, strided_frames
 from timbrel.features.group import FeatureGroup, SpectrumGroup
 from timbrel.features.registry import group_class
 
@@ -53,9 +53,12 @@ class _Branch:
 
 
 class Extractor:
-    """Row i holds the named groups, side by side, for the time from i*step to (i+1)*step."""
+    """Row i holds the named groups, side by side, for the time from i*step to (i+1)*step.
 
-    def __init__(self, groups: Sequence[str], sample_rate: int, step: float, seed: int = 0) -> None:
+    With `context`, the values of that many earlier steps come first, oldest first; before the start they are zeros.
+    """
+
+    def __init__(self, groups: Sequence[str], sample_rate: int, step: float, seed: int = 0, context: int = 0) -> None:
         runs: list[list[type[FeatureGroup]]] = []
         for kind in map(group_class, groups):
             if runs and (runs[-1][0].sample_rate, runs[-1][0].window) == (kind.sample_rate, kind.window):
@@ -64,6 +67,8 @@ class Extractor:
                 runs.append([kind])
         self._branches = [_Branch(run, sample_rate, step, seed) for run in runs]
         self._samples_per_row = sample_rate * step
+        self._context = context
+        self._earlier = np.zeros(context * sum(kind.width for run in runs for kind in run), np.float32)
         self._samples = 0
         self._rows = 0
 
@@ -75,12 +80,18 @@ class Extractor:
         else:
             rows = self._join([branch.feed(samples) for branch in self._branches])
         self._rows += len(rows)
-        return rows
+        return self._with_context(rows) if self._context else rows
 
     def flush(self, extra: int = 0) -> Floats:
         """The rows up to the end of the audio, and `extra` rows of the silence after it."""
         missing = max(0, math.ceil(round(self._samples / self._samples_per_row, 6)) - self._rows) + extra
-        return self._join([branch.flush(missing) for branch in self._branches])[:missing]
+        return self._with_context(self._join([branch.flush(missing) for branch in self._branches])[:missing])
+
+    def _with_context(self, rows: Floats) -> Floats:
+        count, width = rows.shape
+        values = np.concatenate((self._earlier, rows.ravel()))
+        self._earlier = values[count * width :]
+        return strided_frames(values, count, (self._context + 1) * width, width)
 
     def _join(self, parts: list[Floats]) -> Floats:
         parts = [np.concatenate((branch.waiting, part)) for branch, part in zip(self._branches, parts, strict=True)]
@@ -90,9 +101,11 @@ class Extractor:
         return np.concatenate([part[:ready] for part in parts], axis=1)
 
 
-def extract(samples: Floats, sample_rate: int, groups: Sequence[str], *, step: float = 0.02, seed: int = 0) -> Floats:
+def extract(
+    samples: Floats, sample_rate: int, groups: Sequence[str], *, step: float = 0.02, seed: int = 0, context: int = 0
+) -> Floats:
     """All the rows of a whole mono recording."""
-    extractor = Extractor(groups, sample_rate, step, seed)
+    extractor = Extractor(groups, sample_rate, step, seed, context)
     samples = np.asarray(samples, np.float32)
     block = 4 * sample_rate
     parts = [extractor.feed(samples[start : start + block]) for start in range(0, len(samples), block)]

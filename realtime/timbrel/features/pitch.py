@@ -3,7 +3,7 @@
 import numpy as np
 
 from timbrel.arrays import Floats
-from timbrel.features.filters import TINY
+from timbrel.features.filters import TINY, scaled_fft
 
 
 def yin(
@@ -16,7 +16,9 @@ def yin(
     size = frames.shape[1]
     lags = min(int(sample_rate / low) + 2, size // 2)
     span = size - lags
-    products = np.fft.irfft(np.fft.rfft(frames) * np.fft.rfft(frames[:, :span], size).conj(), size)[:, 1:lags]
+    head = frames.copy()
+    head[:, span:] = 0
+    products = np.fft.irfft(scaled_fft(frames) * scaled_fft(head).conj(), size)[:, 1:lags] * size**2
     energy = np.cumsum(np.square(frames), axis=1, dtype=np.float64)
     moved = energy[:, span : span + lags - 1] - energy[:, : lags - 1]
     difference = np.maximum(energy[:, span - 1 : span] + moved - 2 * products, 0) + TINY

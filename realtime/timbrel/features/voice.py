@@ -3,7 +3,7 @@
 import numpy as np
 
 from timbrel.arrays import Floats
-from timbrel.features.filters import dct_matrix, hamming, mel_filters
+from timbrel.features.filters import dct_matrix, hann, mel_filters, scaled_fft
 from timbrel.features.group import FeatureGroup
 
 BANDS = 40
@@ -37,7 +37,7 @@ class VoiceMfcc(FeatureGroup):
     sample_rate = 16000
     window = 512
     width = CEPSTRA + 2
-    _taper = hamming(window)
+    _taper = hann(window) * window
     _bands = _band_matrix(sample_rate, window)
     _cepstra = _cepstrum_matrix()
 
@@ -47,7 +47,7 @@ class VoiceMfcc(FeatureGroup):
         self._rise = FLOOR_RISE * self.hop / self.sample_rate
 
     def step(self, frames: Floats) -> Floats:
-        parts = np.fft.rfft(frames * self._taper).view(np.float32)
+        parts = scaled_fft(frames * self._taper).view(np.float32)
         parts *= parts
         bands = parts.dot(self._bands)
         bands += _SILENCE

@@ -29,10 +29,12 @@ class ModelInfo:
     decoder: dict[str, Any] = field(default_factory=dict)  # "kind" picks the decoder; the rest are its settings
     summary: str = ""
     framing: Literal["grid", "onset"] = "grid"  # "onset": each input frame is a tone, from its onset on
+    context: int = 0  # each input frame starts with the values of this many frames before it, oldest first
 
     def __post_init__(self) -> None:
+        counts = (self.lookahead, self.window, self.margin, self.context)
         names_fit = all(isinstance(name, str) for name in (*self.labels, *self.groups))
-        counts_fit = all(isinstance(count, int) and count >= 0 for count in (self.lookahead, self.window, self.margin))
+        counts_fit = all(isinstance(count, int) and count >= 0 for count in counts)
         if not (
             names_fit
             and counts_fit

@@ -71,7 +71,7 @@ class Model:
     def _check_graph(self) -> None:
         shapes = {node.name: node.shape for node in (*self._session.get_inputs(), *self._session.get_outputs())}
         widths = {
-            "features": sum(group_class(name).width for name in self.info.groups),
+            "features": sum(group_class(name).width for name in self.info.groups) * (self.info.context + 1),
             "posteriors": len(self.info.labels),
         }
         ends_fit = all(

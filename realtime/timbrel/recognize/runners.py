@@ -28,7 +28,7 @@ class CausalRunner(Runner):
 
     def __init__(self, model: Model, sample_rate: int) -> None:
         super().__init__(model)
-        self.extractor = Extractor(model.info.groups, sample_rate, model.info.step)
+        self.extractor = Extractor(model.info.groups, sample_rate, model.info.step, context=model.info.context)
         self.state = model.new_state()
         self._early_rows = model.info.lookahead
 
@@ -72,7 +72,7 @@ class WindowRunner(Runner):
 
     def __init__(self, model: Model, sample_rate: int) -> None:
         super().__init__(model)
-        self._extractor = Extractor(model.info.groups, sample_rate, model.info.step)
+        self._extractor = Extractor(model.info.groups, sample_rate, model.info.step, context=model.info.context)
         self._held: list[Floats] = []
         self._count = 0
         self._context = 0  # rows at the front of those held that were already answered

@@ -6,27 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from timbrel.audio.folder import audio_files
 from timbrel.errors import TimbrelError
 from timbrel.files import StrPath, read_text
 
-AUDIO_SUFFIXES = frozenset(
-    (
-        ".wav",
-        ".aif",
-        ".aiff",
-        ".aifc",
-        ".flac",
-        ".mp3",
-        ".ogg",
-        ".oga",
-        ".opus",
-        ".m4a",
-        ".aac",
-        ".caf",
-        ".mp4",
-        ".webm",
-    )
-)
 TRAIN, DEV = "train", "dev"
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), TRAIN),
@@ -45,17 +28,6 @@ class InSplit(Protocol):
 
 
 Item = TypeVar("Item", bound=InSplit)
-
-
-def audio_files(folder: Path) -> list[Path]:
-    """Every audio file under a folder, without hidden ones such as the `._name.wav` that macOS leaves."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in AUDIO_SUFFIXES
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-    )
 
 
 def read_table(path: Path) -> list[list[str]]:
@@ -81,7 +53,7 @@ def read_index(data: StrPath) -> tuple[Path, list[Row] | None]:
     if not data.exists():
         raise TimbrelError(f"there is no folder or index {data}")
     folder = data if data.is_dir() else data.parent
-    candidates = [path for path in sorted(folder.glob("[!.]*.[cCtT][sS][vV]"))] if data.is_dir() else [data]
+    candidates = sorted(folder.glob("[!.]*.[cCtT][sS][vV]")) if data.is_dir() else [data]
     tables = {path: table for path in candidates if (table := read_table(path)) and _path_column(table[0]) is not None}
     if len(tables) > 1:
         raise TimbrelError(f"{folder} has several indexes ({', '.join(path.name for path in tables)}); name one")

@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+from timbrel.audio.folder import audio_files
 from timbrel.errors import TimbrelError
 from timbrel.files import StrPath
 from timbrel.formats.spans import Span, read_spans
 from timbrel.labels import NONE
-from timbrel_training.corpora.index import TRAIN, LabelMap, audio_files, read_index, split_folders
+from timbrel_training.corpora.index import TRAIN, LabelMap, read_index, split_folders
 from timbrel_training.corpora.phones import fold_phone
 
 LABEL_SUFFIXES = (".lab", ".TextGrid", ".textgrid", ".txt", ".LAB", ".TXT")
 
 # Readers of published layouts, as "module:function". Each takes a folder, and gives its takes or None.
-LAYOUTS: tuple[str, ...] = ("timbrel_training.corpora.singing:read_librispeech",)
+LAYOUTS: tuple[str, ...] = (
+    "timbrel_training.corpora.singing:read_librispeech",
+    "timbrel_training.corpora.timit:read_timit",
+)
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+from timbrel.audio.folder import audio_files
 from timbrel.errors import TimbrelError
 from timbrel.files import StrPath
-from timbrel_training.corpora.index import TRAIN, LabelMap, Row, audio_files, first_of, read_index, split_folders
+from timbrel_training.corpora.index import TRAIN, LabelMap, Row, first_of, read_index, split_folders
 
 LABEL_COLUMNS = ("instrument", "label", "class")
 
 # Readers of published layouts, as "module:function". Each takes a folder, and gives its tones or None.
-LAYOUTS: tuple[str, ...] = ()
+LAYOUTS: tuple[str, ...] = ("timbrel_training.corpora.nsynth:read_nsynth",)
 
 
 @dataclass(frozen=True)

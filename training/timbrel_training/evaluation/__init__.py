@@ -1,0 +1,1 @@
+"""Scoring models through the interface that users have."""

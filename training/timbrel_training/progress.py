@@ -1,0 +1,31 @@
+"""Showing how long work is going, on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+LOG_SECONDS = 10
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def track(items: Iterable[T], title: str, total: int) -> Iterator[T]:
+    """A bar on a terminal, and a line now and then in a log."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track as bar
+
+        yield from bar(items, title, total, console=Console(stderr=True))
+        return
+    say(f"{title} ...")
+    said = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() - said > LOG_SECONDS:
+            said = time.monotonic()
+            say(f"{title}: {done} of {total}")

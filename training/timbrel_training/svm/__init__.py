@@ -1,0 +1,1 @@
+"""From labelled recordings to a tuned, calibrated SVM in an ONNX file."""
