@@ -11,7 +11,7 @@ from timbrel.errors import TimbrelError
 from timbrel.formats.ass_style import HEIGHT, MARGIN, WIDTH, Style, ass_colour
 from timbrel.formats.clock import checked_time, clock
 from timbrel.formats.fragments import Fragment, join_fragments, split_line
-from timbrel.formats.layout import shown_lines
+from timbrel.formats.layout import columns, shown_lines
 from timbrel.lyrics.alignment import Alignment, TimedLine
 from timbrel.lyrics.words import is_word
 
@@ -25,7 +25,7 @@ _STYLE_FIELDS = (
 )
 _EVENT_FIELDS = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text"
 # ASS has no escape that every player knows, so look-alikes stand in for braces, backslashes and a name's commas.
-_NEUTRAL, _TYPED = str.maketrans("{}\\", "❴❵⧵"), str.maketrans("❴❵⧵", "{}\\")
+_NEUTRAL, _TYPED = str.maketrans("{}\\", "❴❵∖"), str.maketrans("❴❵∖", "{}\\")
 _NAME_COMMA = "‚"
 _DOT = "m 0 {r} b 0 {a} {a} 0 {r} 0 b {b} 0 {d} {a} {d} {r} b {d} {b} {b} {d} {r} {d} b {a} {d} 0 {b} 0 {r}"
 
@@ -41,27 +41,28 @@ class _Showing:
 
 def dumps(alignment: Alignment, style: Style | None = None, *, title_card: bool = False) -> str:
     style = style or Style()
+    longest = style.row_columns * style.rows - 10
     lines = [
         part
         for line in alignment.lines
         # Players wrap only at spaces.
-        for part in shown_lines([line], style.row_columns * 2 - 10 if " " in line.text else style.row_columns)
+        for part in shown_lines([line], longest if " " in line.text else style.row_columns)
     ]
     singers = list(dict.fromkeys(line.singer for line in lines if line.singer))
     showings = _schedule(lines)
     events = list(_title_card(alignment, showings[0].start)) if title_card and showings else []
     for showing in showings:
-        is_second = showing.line.singer in singers[1:2]
-        events += _count_in(showing, style, "Duet" if is_second else "Lyrics")
-        events.append(_line_event(showing, style, "Duet" if is_second else "Lyrics"))
+        style_name = "Duet" if showing.line.singer in singers[1:2] else "Lyrics"
+        events += [*_count_in(showing, style, style_name), _line_event(showing, style, style_name)]
     info = {"Title": alignment.title, "Artist": alignment.artist, "ScriptType": "v4.00+", "WrapStyle": "0"}
     info |= {"ScaledBorderAndShadow": "yes", "PlayResX": str(WIDTH), "PlayResY": str(HEIGHT), "YCbCr Matrix": "None"}
     rows = [
         "[Script Info]",
         *(f"{key}: {' '.join(value.split())}" for key, value in info.items() if value),
         f"\n[V4+ Styles]\nFormat: {_STYLE_FIELDS}",
-        *(_style_row(name, style, sung) for name, sung in (("Lyrics", style.sung), ("Duet", style.duet))),
-        *([_style_row("Title", style, style.unsung)] if title_card else []),
+        _style_row("Lyrics", style, style.sung, style.unsung),
+        _style_row("Duet", style, style.duet, style.duet_unsung),
+        *([_style_row("Title", style, style.unsung, style.unsung)] if title_card else []),
         f"\n[Events]\nFormat: {_EVENT_FIELDS}",
         *events,
     ]
@@ -91,8 +92,8 @@ def _schedule(lines: list[TimedLine]) -> list[_Showing]:
     return showings
 
 
-def _style_row(name: str, style: Style, sung: str) -> str:
-    colours = ",".join(map(ass_colour, (sung, style.unsung, style.outline)))
+def _style_row(name: str, style: Style, sung: str, unsung: str) -> str:
+    colours = ",".join(map(ass_colour, (sung, unsung, style.outline)))
     shape = f"-1,0,0,0,100,100,0,0,1,{style.size / 20:.1f},{style.size / 45:.1f}"
     return f"Style: {name},{style.font},{style.size},{colours},&H80000000,{shape},2,{MARGIN},{MARGIN},{MARGIN},1"
 
@@ -131,7 +132,7 @@ def _count_in(showing: _Showing, style: Style, style_name: str) -> Iterator[str]
         return
     line, size = showing.line, style.size * 0.4
     start = line.words[0].start if line.words else line.start
-    rows = 1 if len(line.text) < 0.9 * style.row_columns and "\n" not in line.text else 2
+    rows = sum(columns(row) // style.row_columns + 1 for row in line.text.strip().split("\n"))
     y = style.divide - rows * style.size - style.size // 2
     dot = _DOT.format(r=round(size / 2), d=round(size), a=round(size * 0.224), b=round(size * 0.776))
     for i in range(COUNT_IN_DOTS):

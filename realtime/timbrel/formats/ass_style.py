@@ -49,8 +49,19 @@ class Style:
         return cls(size=int(values.pop("size", cls.size)), **values)
 
     @property
+    def duet_unsung(self) -> str:
+        """A tint of the second singer's colour, to show whose a line is before it is sung."""
+        unsung, duet = (bytes.fromhex(_hex_colour(colour)) for colour in (self.unsung, self.duet))
+        return bytes((2 * own + tint) // 3 for own, tint in zip(unsung, duet, strict=True)).hex()
+
+    @property
+    def rows(self) -> int:
+        """The most rows that one line may wrap to."""
+        return 3 if self.position == "middle" and self.size <= 130 else 2
+
+    @property
     def divide(self) -> int:
-        """The height at which the upper line stands on the lower, with room for each to wrap once."""
+        """The height at which the upper line stands on the lower, with room for each to wrap."""
         room = 2 * self.size + MARGIN // 2
         return {"middle": HEIGHT // 2, "bottom": HEIGHT - room, "top": room + self.size}[self.position]
 
@@ -61,7 +72,12 @@ class Style:
 
 
 def ass_colour(colour: str) -> str:
+    digits = _hex_colour(colour)
+    return f"&H00{digits[4:]}{digits[2:4]}{digits[:2]}"
+
+
+def _hex_colour(colour: str) -> str:
     digits = _COLOURS.get(colour.lower(), colour.removeprefix("#")).upper()
     if not re.fullmatch("[0-9A-F]{6}", digits):
         raise TimbrelError(f"{colour!r} is not a colour: use #RRGGBB or one of {', '.join(_COLOURS)}")
-    return f"&H00{digits[4:]}{digits[2:4]}{digits[:2]}"
+    return digits

@@ -6,8 +6,10 @@ two is the one that was edited, and the others follow it.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import TypeVar
 
+from timbrel.formats.fragments import Fragment, join_fragments
 from timbrel.lyrics.alignment import Note, TimedLine, TimedPhone, TimedSyllable, TimedWord
 from timbrel.lyrics.words import is_word, word_spans
 
@@ -35,14 +37,40 @@ def reconcile(line: TimedLine) -> TimedLine:
 
 def _agree_on_text(text: str, words: list[TimedWord]) -> tuple[str, list[TimedWord]]:
     spans = word_spans(text)
-    if len(spans) != len(words):
+    if not spans or (len(spans) < len(words) and not all(map(_spells, words))):
         return " ".join(word.text for word in words), words
+    if len(spans) != len(words):
+        return text, _respell(words, [text[start:end] for start, end in spans])
     agreed, parts, at = [], [], 0
     for word, (start, end) in zip(words, spans, strict=True):
         agreed.append(replace(word, text=text[start:end]) if _spells(word) else word)
         parts += [text[at:start], agreed[-1].text]
         at = end
     return "".join(parts) + text[at:], agreed
+
+
+def _respell(words: list[TimedWord], typed: list[str]) -> list[TimedWord]:
+    """`words` made to read as `typed`. New words share the time of those that they replace, or of a neighbour."""
+    result: list[TimedWord] = []
+    waiting: list[str] = []
+    matcher = SequenceMatcher(None, [word.text for word in words], typed)
+    for change, first, last, typed_first, typed_last in matcher.get_opcodes():
+        old, new = words[first:last], typed[typed_first:typed_last]
+        if change == "equal":
+            result += [*(_shared(old[:1], [*waiting, new[0]]) if waiting else old[:1]), *old[1:]]
+            waiting = []
+        elif old:
+            result += _shared(old, new)
+        elif result:
+            result[-1:] = _shared(result[-1:], [result[-1].text, *new])
+        else:
+            waiting = new
+    return result
+
+
+def _shared(words: list[TimedWord], texts: list[str]) -> list[TimedWord]:
+    line = join_fragments([Fragment(" ".join(texts), words[0].start, max(word.end for word in words))])
+    return list(line.words) if line else []
 
 
 def _spells(word: TimedWord) -> bool:

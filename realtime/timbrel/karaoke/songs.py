@@ -93,4 +93,6 @@ def time_song(
 
 def with_song(alignment: Alignment, audio: Path) -> Alignment:
     tags = read_tags(audio)
-    return replace(alignment, audio=str(audio), title=alignment.title or tags.title, artist=alignment.artist or tags.artist)
+    return replace(
+        alignment, audio=str(audio), title=alignment.title or tags.title, artist=alignment.artist or tags.artist
+    )

@@ -37,7 +37,9 @@ def write_video(
         seconds = sum(map(len, source)) / source.sample_rate
     picture, fit = ["-f", "lavfi", "-i", f"color=c={_BACKDROP}:s={WIDTH}x{HEIGHT}:r={FRAME_RATE}"], "null"
     if background:
-        fit = f"scale={WIDTH}:{HEIGHT}:force_original_aspect_ratio=increase,crop={WIDTH}:{HEIGHT},setsar=1,format=yuv420p"
+        fit = (
+            f"scale={WIDTH}:{HEIGHT}:force_original_aspect_ratio=increase,crop={WIDTH}:{HEIGHT},setsar=1,format=yuv420p"
+        )
         if background.suffix.lower() in _PICTURE_SUFFIXES:
             # Looping after the scaling decodes and scales the picture only once.
             picture = ["-f", "image2", "-pattern_type", "none", "-framerate", str(FRAME_RATE), "-i", _url(background)]

@@ -24,21 +24,21 @@ _NAMES = {
 _CODES = {name: code for code, names in _NAMES.items() for name in (code, *names.split())}
 
 _COMMON_WORDS = {
-    "en": """the and you i to a me my it in of that is your on we be for all with this but so no don't i'm it's can what
-        when know love like just now are was not will have up down out if do go get got never they she he there from
-        at one time can't you're i'll every back home how let come see way want feel our us her his been where""",
+    "en": """the and you i to a me my it in of that is your on we be for all with this but so no don't i'm it's can
+        what when know love like just now are was not will have up down out if do go get got never they she he there
+        from at one time can't you're i'll every back home how let come see way want feel our us her his been where""",
     "es": """el la los las de del que y en un una es no me te se mi tu por con para lo yo si como más pero al su sin ya
         amor quiero cuando todo eres soy está estoy qué tú mí ti hay muy porque vida corazón nada siempre solo a o le
         nos ser voy tengo donde esta este noche así tan ella mis tus sé bien cada hasta nunca""",
-    "fr": """le la les de des du que qui et en un une est pas ne je tu il elle on nous vous me te se mon ma mes ton ta tes
-        dans pour sur avec mais plus tout moi toi ce ça au aux si comme quand suis sans à a y son sa ses bien rien
-        fait même où j' l' d' qu' c' n' m' t' s' amour vie ai sont cette toujours encore""",
+    "fr": """le la les de des du que qui et en un une est pas ne je tu il elle on nous vous me te se mon ma mes ton ta
+        tes dans pour sur avec mais plus tout moi toi ce ça au aux si comme quand suis sans à a y son sa ses bien
+        rien fait même où j' l' d' qu' c' n' m' t' s' amour vie ai sont cette toujours encore""",
     "de": """der die das und ich du nicht ist ein eine es zu in mit mich dich mir dir wir sie den dem auf für was so wie
         wenn nur noch mein dein meine deine bin bist im von aus doch auch sich kann will hab immer alles mehr dass
         an am uns sind war hat nie nacht liebe hier da er aber weil schon über""",
-    "it": """il lo la le gli di del della che e è un una non mi ti si io tu me te per con ma se come più in a da ci sei sono
-        ho hai ha mio mia tuo tua amore cuore solo quando tutto cosa così perché nel nella sempre ancora questo al
-        noi no mai senza vita anche poi c' l' i qui ogni notte""",
+    "it": """il lo la le gli di del della che e è un una non mi ti si io tu me te per con ma se come più in a da ci sei
+        sono ho hai ha mio mia tuo tua amore cuore solo quando tutto cosa così perché nel nella sempre ancora
+        questo al noi no mai senza vita anche poi c' l' i qui ogni notte""",
     "pt": """o a os as de do da que e em um uma é não me te se eu você meu minha seu sua por com para pra mais mas no na
         amor quando tudo sem vida coração só vou tem ao nos isso ela sou""",
     "nl": """de het een en ik je jij niet is van dat in op met mij mijn voor zijn maar als wat we er aan ook nog naar
@@ -85,19 +85,16 @@ def choose_languages(lines: Sequence[Sequence[str]], language: str | None = None
             sums.update(scores[token])
         return sums
 
-    latin = _latin_language(total(set(scores)), sorted(scores))
     scripts = Counter(script_language(word) for line in plain for word in line)
     if scripts["ja"]:
         scripts["ja"] += scripts.pop("zh", 0)
-    song = language or scripts.most_common(1)[0][0] or latin
-    # Latin words among another script are nearly always English, unless the whole song is typed in Latin letters.
-    usual = song if set(scripts) == {None} or song in _WORDS else latin if latin != UNDETERMINED else "en"
+    song = language or scripts.most_common(1)[0][0] or _latin_language(total(set(scores)), sorted(scores))
 
     chosen = []
     for line in tokens:
         votes = total(set(line))
         best = "en" if language or not votes else max(sorted(votes), key=votes.__getitem__)
-        chosen.append(best if votes[best] >= 2 * votes[usual] + _CLEAR_LEAD else usual)
+        chosen.append(best if votes[best] >= 2 * votes[song] + _CLEAR_LEAD else song)
     return song, chosen
 
 
@@ -120,9 +117,11 @@ def _latin_language(votes: Counter[str], tokens: list[str]) -> str:
     longer = [token for token in tokens if len(token) > 3]
     sample = longer[:: len(longer) // _SAMPLE + 1]
     english_share = sum(bool(known(token)) for token in sample) / len(sample) if sample else 1.0
-    best = max(sorted(votes), key=votes.__getitem__, default="en")
+    # Songs in every language borrow English lines, so English must lead clearly.
+    best = max(sorted(votes), key=lambda code: votes[code] * (0.6 if code == "en" else 1), default="en")
     if english_share > 0.8 and votes[best] < votes["en"] + _CLEAR_LEAD:
         return "en"
     if votes[best] >= 0.09 * len(tokens) and (best != "en" or english_share > 0.4):
         return best
-    return "en" if english_share > 0.6 else UNDETERMINED
+    # A few words that the dictionary lacks are likelier names than a language of their own.
+    return "en" if english_share > 0.6 or len(sample) < 4 else UNDETERMINED

@@ -11,9 +11,10 @@ from timbrel.lyrics.words import is_word
 MOST_REPEATS = 32
 _STANZA_PAUSE = 2.0
 
+_CHORUSES = "chorus|refrain|estribillo|ritornello"
 # These are no words of a song, so they are markers even with nothing around them.
 _PLAIN_SECTIONS = (
-    r"(?:pre|post)?[- ]?(?:chorus|refrain|estribillo|ritornello)|verse|bridge|intro|outro|instrumental|interlude"
+    rf"(?:pre|post)?[- ]?(?:{_CHORUSES})|verse|bridge|intro|outro|instrumental|interlude"
     r"|couplet|strophe|strofa|estrofa|pr[eé][- ]?(?:coro|refrain|hook)"
 )
 _SECTIONS = (
@@ -22,8 +23,8 @@ _SECTIONS = (
 )
 _COUNT = r"[x×*] ?(\d{1,3})|(\d{1,3}) ?(?:[x×]|times|veces|fois|mal|volte)"
 _REPEAT = re.compile(
-    rf"(?:[(\[{{] ?(?:(?:repeat )?(?:{_COUNT})|repeat|bis|(?:repeat )?twice) ?[)\]}}]|(?<!\S)(?:[x×](\d\d?)|(\d\d?)[x×]))"
-    r"[.:]?$",
+    rf"(?:[(\[{{] ?(?:(?:repeat )?(?:{_COUNT})|repeat|bis|(?:repeat )?twice) ?[)\]}}]"
+    r"|(?<!\S)(?:[x×](\d\d?)|(\d\d?)[x×]))[.:]?$",
     re.I,
 )
 _SECTION = re.compile(
@@ -109,9 +110,11 @@ def _rows(text: str) -> Iterator[str]:
     text = re.sub(r"<br ?/?>\n?", "\n", _PAGE_FURNITURE.sub("", text), flags=re.I)
     if len(set(re.findall(rf"\[({_CHORD})\](?=\S)", text))) > 1:
         text = re.sub(rf"\[{_CHORD}\]", "", text)
-    for row in text.split("\n"):
-        row = " ".join(row.split())
-        if re.fullmatch(rf"{_CHORD}(?:[ |-]+{_CHORD})+", row) and len(set(row.split())) > 1 and "-" not in row:
+    rows = [" ".join(row.split()) for row in text.split("\n")]
+    # A row of plain capitals may be sung, as in "A B C": it takes a chord such as Am or G7 to make a chord sheet.
+    has_chord_rows = any(_is_chord_row(row) and re.search(r"\S\S", row) and len(set(row.split())) > 1 for row in rows)
+    for row in rows:
+        if has_chord_rows and _is_chord_row(row):
             continue
         start = 0
         for bracket in _BRACKETED.finditer(row):
@@ -120,6 +123,10 @@ def _rows(text: str) -> Iterator[str]:
                 start = bracket.end()
         if not start or row[start:]:
             yield row[start:].strip()
+
+
+def _is_chord_row(row: str) -> bool:
+    return bool(re.fullmatch(rf"{_CHORD}(?:[ |]+{_CHORD})*", row))
 
 
 def _split_repeat(row: str) -> tuple[str, int]:
@@ -197,7 +204,7 @@ class _SheetBuilder:
         self._stanza: list[int] = []
         self._stanzas = 0
         self._times = 1
-        self._awaits_lines = False
+        self._awaits_lines = self._is_set_apart = False
         self._written: dict[str, list[int]] = {}
 
     def read(self, row: str, singers: set[str]) -> None:
@@ -218,13 +225,25 @@ class _SheetBuilder:
             self.repeat_stanza(times)
 
     def sing(self, text: str, times: int) -> None:
+        if self._is_set_apart and self._awaits_lines and self._is_new_verse(text):
+            self.close_section()
+            self._section = None
+        self._is_set_apart = False
         self._stanza += [len(self.sheet.lines)] * times
         self.sheet.lines.append(SheetLine(text, self._singer, self._section, self._stanzas))
+
+    def _is_new_verse(self, text: str) -> bool:
+        """After a chorus's name and a blank line, other words than the chorus's show that it was left unwritten."""
+        written = self._written.get(key := _section_key(self._section or ""))
+        if not written or not re.match(_CHORUSES, key):
+            return False
+        return re.findall(r"\w+", self.sheet.lines[written[0]].text.lower())[:2] != re.findall(r"\w+", text.lower())[:2]
 
     def mark(self, marker: _Marker) -> None:
         if marker.section:
             self.close_section()
             self._section, self._times, self._awaits_lines = marker.section, marker.times, True
+            self._is_set_apart = False
         if marker.singer:
             self._singer = marker.singer
 
@@ -235,6 +254,7 @@ class _SheetBuilder:
 
     def blank(self) -> None:
         if not self._stanza:
+            self._is_set_apart = self._awaits_lines
             return
         self.sheet.order += self._stanza * self._times
         if self._awaits_lines and self._section:

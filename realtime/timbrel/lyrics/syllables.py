@@ -1,6 +1,8 @@
 """Cutting a typed word into the syllables of its phones."""
 
+import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from timbrel.labels import VOWELS
@@ -13,10 +15,11 @@ _CONSONANT_LETTERS = {
     **{"T": "tdz", "TH": "tcz", "V": "vwfb", "W": "wuo", "Y": "yijlueng", "Z": "zsx", "ZH": "jgsz"},
 }
 _VOWEL_LETTERS = "aeiouy"
-_DIGRAPHS = {"ch", "sh", "th", "ph", "gh", "wh", "ck", "ng", "qu", "gu", "gn", "sc", "ll", "rr", "tz", "dg"}
+_DIGRAPHS = {"ch", "sh", "th", "ph", "wh", "ck", "ng", "qu", "gu", "gn", "sc", "ll", "rr", "tz", "dg"}
 _ONSETS = {
     *((stop, "R") for stop in ("P", "B", "T", "D", "K", "G", "F", "V", "TH")),
     *((stop, "L") for stop in ("P", "B", "K", "G", "F")),
+    *(("SH", stop) for stop in ("P", "T")),
     *((stop, "W") for stop in ("P", "B", "T", "K", "G", "F", "V")),
     *((first, "Y") for first in ("P", "B", "K", "F", "V", "M", "N", "S", "T", "HH")),
 }
@@ -41,12 +44,15 @@ def split_syllables(text: str, phones: tuple[str, ...]) -> tuple[Syllable, ...]:
     firsts = _first_letters("".join(letter for _, letter in letters), phones)
 
     syllables, text_from, phones_from = [], 0, 0
-    for previous, vowel in zip(vowels, vowels[1:], strict=False):
+    for previous, vowel in pairwise(vowels):
         onset = _onset(phones, previous, vowel)
         spelled = [first for first in firsts[onset : vowel + 1] if first is not None]
         if not spelled:
             continue
-        cut = _tidy_cut(text, letters[spelled[0]][0])
+        # One character may stand for several letters, as in Hangul: its sounds then stay together.
+        if spelled[0] and letters[spelled[0] - 1][0] == letters[spelled[0]][0] != letters[spelled[-1]][0]:
+            onset, spelled = onset + 1, spelled[1:]
+        cut = _tidy_cut(text, letters[spelled[0]][0], phones[onset])
         if any(map(str.isalpha, text[text_from:cut])):
             syllables.append(Syllable(text[text_from:cut], phones[phones_from:onset]))
             text_from, phones_from = cut, onset
@@ -60,9 +66,11 @@ def _onset(phones: tuple[str, ...], previous: int, vowel: int) -> int:
     return vowel - 1 if vowel - previous > 1 and phones[vowel - 1] != "NG" else vowel
 
 
-def _tidy_cut(text: str, cut: int) -> int:
-    """Cut between doubled consonants, as in "hap-py"."""
-    pair = text[cut : cut + 2].lower()
+def _tidy_cut(text: str, cut: int, phone: str) -> int:
+    """Cut between doubled consonants, as in "hap-py", but not those of "ca-lle"; and before a silent h."""
+    if phone in VOWELS and re.search("[aeiouäöü]h$", text[:cut], re.I):
+        return cut - 1
+    pair = text[cut : cut + 2].lower() if phone not in ("Y", "JH") else ""
     return cut + 1 if len(pair) == 2 and pair[0] == pair[1] and pair[0] in "bcdfgklmnprstz" else cut
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 KANA = "\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d"
@@ -41,7 +42,7 @@ def word_spans(line: str) -> list[tuple[int, int]]:
         edges = [token.start(), token.end()]
         if max(token[0]) >= _FIRST_UNSPACED:
             edges[1:1] = [token.start() + cut for cut in _cuts(token[0])]
-        spans += zip(edges, edges[1:], strict=False)
+        spans += pairwise(edges)
     return spans
 
 

@@ -2,7 +2,7 @@
 
 from timbrel.lyrics.pronunciation.rules import Spelling
 
-SPELLING = Spelling(
+pronounce = Spelling(
     classes={"V": "[aeiouàèéìíòóùú]", "F": "[eièéìí']"},
     sounds={"E": "EH", "O": "OW"},
     words="""
@@ -16,7 +16,7 @@ SPELLING = Spelling(
         a<u> UW; <u>V W; <u,ù,ú> UW
         <sci>V SH; <sc>F SH; <cch,ch,ck> K; <cci,ci>V CH; <cc,c>F CH; <cq,cc,c,k,qq,q> K
         <gli>V L Y; <gl>i L Y; <gn> N Y; <ggh,gh> G; <ggi,gi>V JH; <gg,g>F JH; <gg,g> G; <h>
-        <sh> SH; <ss> S; <s>[bdglmnrv] Z; V<s>V Z; <s> S; ^<z> D Z; <zz,z> T S; <x> K S; <j> Y|JH
+        <sh> SH; <ss> S; <s>[bdglmnrv] Z; V<s>V Z; <s> S; ^<z> D Z; (me|i)<zz> D Z; <zz,z> T S; <x> K S; <j> Y|JH
         <n>([cg][aouhlr]|q) NG; <nn,n> N; <mm,m> M; <ll,l> L; <rr,r> R
         <bb,b> B; <dd,d> D; <ff,f> F; <pp,p> P; <tt,t> T; <vv,v> V; <w> W
     """,

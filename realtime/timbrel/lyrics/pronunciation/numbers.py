@@ -31,7 +31,7 @@ def say_number(number: str, language: str) -> list[str]:
     readings.append(engine.format_number(value).text)
     if ending == "s":
         return [reading + "'s" for reading in readings]
-    return [*readings, one_by_one] if len(digits) > 2 else readings
+    return [*readings, one_by_one] if len(digits) > 2 and number == digits else readings
 
 
 @cache

@@ -8,7 +8,8 @@ _COMMON = """
     <aa,a> AA; <ee,e> EH; <ii,i> IY; <oo,o> OW; <uu,u> UW; <y>V Y; V<y> Y; <y> IH; <ä> AE; <ö,ø> ER; <å> AO
     <shch> SH; <sch,sh,sz,š,ş,ś,ș> SH; <tch,ch,cz,č,ć> CH; <zh,ž,ż,rz> ZH; <kh> HH; <ph> F; <ng>(?!V) NG; <ñ,nh> N Y
     <ç> S|CH; <c>[eiy] S; <ck,cc,c,kk,k> K; <qu> K W|-; <q> K; <x> K S; <j> Y|JH; <ł,w> W; <h> HH; <th,tt,t> T
-    <bb,b> B; <dd,d> D; <ff,f> F; <gg,g> G; <ll,l> L; <mm,m> M; <nn,n> N; <pp,p> P; <rr,r> R; <ss,s> S; <vv,v> V; <zz,z> Z
+    <bb,b> B; <dd,d> D; <ff,f> F; <gg,g> G; <ll,l> L; <mm,m> M; <nn,n> N; <pp,p> P
+    <rr,r> R; <ss,s> S; <vv,v> V; <zz,z> Z
 """
 # What each language reads otherwise than the common rules do.
 _OWN_RULES = {

@@ -20,7 +20,7 @@ MOST_WAYS = 4
 
 @dataclass
 class Spelling:
-    """`words` lists exceptions as `word,word SOUNDS`. `sounds` gives the nearest phones to sounds that English lacks."""
+    """`words` lists exceptions as `word,word SOUNDS`. `sounds` has the nearest phones to those that English lacks."""
 
     rules: str
     classes: Mapping[str, str]
@@ -31,6 +31,9 @@ class Spelling:
         """The ways to sing a lower-case word. An apostrophe parts it, as in "l'amour"."""
         sounds = [sound for part in re.findall("[^']+'?", word) for sound in self.read(part)]
         return ways_to_sing([self._nearest(way) for way in sound.split("|")] for sound in sounds)
+
+    def lists(self, word: str) -> bool:
+        return word in self._exceptions
 
     def read(self, word: str) -> list[str]:
         """The language's own sounds for a word."""

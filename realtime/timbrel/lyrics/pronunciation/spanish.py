@@ -2,7 +2,7 @@
 
 from timbrel.lyrics.pronunciation.rules import Spelling
 
-SPELLING = Spelling(
+pronounce = Spelling(
     classes={"V": "[aeiouáéíóúü]", "F": "[eiéí]"},
     sounds={"E": "EH", "O": "OW", "TAP": "R", "TRILL": "R", "JOTA": "HH"},
     words="""

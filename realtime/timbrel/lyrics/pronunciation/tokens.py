@@ -14,6 +14,7 @@ from timbrel.lyrics.scripts import plain_spelling, script_language, transliterat
 
 _SPELLED_BY = {"es": "spanish", "fr": "french", "de": "german", "it": "italian"}
 _PIECE = re.compile(rf"{NUMBER}|[^\x00-&(-@\[-`{{-\x7f\d]+")
+_AND = {"en": "and", "es": "y", "fr": "et", "de": "und", "it": "e"}
 _ANY_VOWEL: Phones = ("AH",)
 
 # Sung sounds that are no language's words, by their shapes.
@@ -41,13 +42,15 @@ _ENGLISH_LOOK = {
 @lru_cache(maxsize=16384)
 def pronounce(word: str, language: str = "en") -> tuple[Phones, ...]:
     """The ways to sing a typed word, the most likely first. There is always one, and none is empty."""
-    spelling = plain_spelling(word)
+    spelling = re.sub(r"(?<=[a-z])\*+(?=[a-z])", "u", plain_spelling(word))
+    spelling = spelling.replace("&", f" {_AND.get(language, '')} ")
     ways = _ways(spelling, language)
     if re.fullmatch(r"\W*(\w[.-])+\w\W*", spelling) and language == "en" and len(set(spelling)) > 3:
         ways = [*ways_to_sing(look_up(letter)[-1:] or [()] for letter in spelling if letter.isalpha()), *ways]
     if "-" in spelling.strip("-") and language == "en":
         # Hyphens also show a held or slowly sung word, as in "lo-o-ove".
-        ways += english.known(spelling.replace("-", "").strip('.,!?"()'))
+        joined = english.known(re.sub(r"[^a-z']", "", spelling))
+        ways = joined + ways if re.search(r"([aeiou])-\1-\1", spelling) else ways + joined
     return tuple(dict.fromkeys(filter(None, ways)))[:MOST_WAYS] or (_ANY_VOWEL,)
 
 
@@ -78,8 +81,12 @@ def _piece(piece: str, language: str) -> list[Phones]:
         return [tuple(way.split()) for way in list(_VOCABLES.values())[vocable.lastindex - 1].split(",")]
     if language == "en":
         return english.pronounce(piece)
+    if len(piece) > 1 and re.fullmatch("[b-df-hj-np-tv-xz]+", piece) and language in _SPELLED_BY:
+        # Initials, such as "tv": most letters' names are the letter and an e.
+        return ways_to_sing(_reader(language)(letter + ("é" if language == "fr" else "e"))[:1] for letter in piece)
     ways = _reader(language)(re.sub(r"(.)\1\1+", r"\1", piece))
-    if len(piece) > 2 and re.search(_ENGLISH_LOOK.get(language, "$^"), piece):
+    # Songs in every language borrow English words.
+    if re.search(_ENGLISH_LOOK.get(language, ""), piece):
         return [ways[0], *english.known(piece)[:1], *ways[1:]]
     return ways
 
@@ -87,7 +94,7 @@ def _piece(piece: str, language: str) -> list[Phones]:
 @cache
 def _reader(language: str) -> Callable[[str], list[Phones]]:
     if language in _SPELLED_BY:
-        return import_module(f"timbrel.lyrics.pronunciation.{_SPELLED_BY[language]}").SPELLING
+        return import_module(f"timbrel.lyrics.pronunciation.{_SPELLED_BY[language]}").pronounce
     from timbrel.lyrics.pronunciation.others import spelling
 
     return spelling(language)
