@@ -58,7 +58,7 @@ def test_one_part_of_nsynth_alone_is_for_training(nsynth):
 @pytest.mark.parametrize("text", ["[1]", '{"note": {}}', '{"note":'])
 def test_a_damaged_nsynth_index_is_named(nsynth, text):
     (nsynth / "nsynth-valid/examples.json").write_text(text)
-    with pytest.raises(TimbrelError, match="nsynth-valid.*does not list"):
+    with pytest.raises(TimbrelError, match=r"nsynth-valid.*does not list"):
         read_tones(nsynth)
 
 

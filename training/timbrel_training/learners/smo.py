@@ -6,6 +6,8 @@ loops that compile to vector instructions. Compilers do not vectorise an argmax,
 over keys that hold a float's leading bits and then its index.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -17,6 +19,16 @@ ZERO = np.float32(0)
 MAX_STEPS_PER_ROW = 100  # only a huge cost on a kernel of low rank gets here, long after its votes have settled
 
 compiled = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+
+
+class KernelCache(NamedTuple):
+    base: Floats  # (train, train + tests): squared distances or, if the degree is not 0, inner products
+    gamma: float
+    degree: int
+    diagonal: Floats
+    rows: Floats  # the kernel of `base`...
+    made: Ints  # ...where this is 1
+    scratch: Floats  # room for the largest pair's part of the kernel
 
 
 @compiled
@@ -91,95 +103,85 @@ def _restart(beta: Floats, old_cost: float, cost: float) -> None:
 
 
 @compiled
-def solve(
-    base: Floats,
-    gamma: float,
-    degree: int,
-    starts: Ints,
-    cost: float,
-    old_cost: float,
-    tolerance: float,
-    dual: Floats,
-    kernel: Floats,
-    made: Ints,
-    scratch: Floats,
-) -> Floats:
+def _solve_pair(
+    cache: KernelCache, members: Ints, positives: int, beta: Floats, cost: float, tolerance: float
+) -> float:
+    """Optimise the signed weights `beta` in place, and return the bias. `members` is two runs of training rows."""
+    size = len(members)
+    padded = -(-size // LANES) * LANES
+    index_mask = 2 ** int(np.ceil(np.log2(padded))) - 1
+    rows, slots, used = cache.scratch[: size * padded].reshape(size, padded), np.full(size, -1), 0
+    gradient, diagonal = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
+    no_rise, no_fall = np.full(padded, BARRED), np.full(padded, BARRED)
+
+    def fetch(t: int, slot: int) -> int:
+        member = members[t]
+        if not cache.made[member]:
+            _fill_kernel_row(cache.base[member], cache.gamma, cache.degree, cache.rows[member])
+            cache.made[member] = 1
+        _copy(cache.rows[member, members[0] : members[0] + positives], rows[slot])
+        _copy(cache.rows[member, members[positives] : members[-1] + 1], rows[slot, positives:])
+        rows[slot, size:] = 0
+        slots[t] = slot
+        return slot + 1
+
+    def room(t: int) -> tuple[float, float]:
+        ceiling = cost if t < positives else 0.0
+        return ceiling - beta[t], beta[t] - ceiling + cost
+
+    def mark(t: int) -> None:
+        above, below = room(t)
+        no_rise[t] = ZERO if above > 1e-12 * cost else BARRED
+        no_fall[t] = ZERO if below > 1e-12 * cost else BARRED
+
+    for t in range(size):
+        gradient[t], diagonal[t] = 1 if t < positives else -1, cache.diagonal[members[t]]
+        mark(t)
+    for t in range(size):
+        if beta[t] != 0:
+            used = fetch(t, used)
+            _add(gradient, -beta[t], rows[used - 1])
+
+    i = _step_and_pick_first(gradient, 0.0, diagonal, diagonal, no_rise, 0.0, index_mask)
+    for _ in range(MAX_STEPS_PER_ROW * size):
+        if slots[i] < 0:
+            used = fetch(i, used)
+        j, gap = _pick_second(gradient, i, rows[slots[i]], diagonal, no_fall, index_mask)
+        if gap < tolerance:
+            break
+        if slots[j] < 0:
+            used = fetch(j, used)
+        curvature = max(diagonal[i] + diagonal[j] - 2 * rows[slots[i], j], 1e-7)
+        step = min((gradient[i] - gradient[j]) / curvature, room(i)[0], room(j)[1])
+        beta[i] += step
+        beta[j] -= step
+        mark(i)
+        mark(j)
+        i = _step_and_pick_first(gradient, step, rows[slots[i]], rows[slots[j]], no_rise, gradient[i], index_mask)
+    return (gradient[i] + (gradient + no_fall).min()) / 2
+
+
+@compiled
+def solve(cache: KernelCache, starts: Ints, dual: Floats, old_cost: float, cost: float, tolerance: float) -> Floats:
     """Fit every pair of classes, and return each pair's decisions on the test rows, `(pairs, tests)`.
 
-    `base` is `(train, train + tests)`: squared distances, or inner products if `degree` is not 0. Training rows are
-    sorted by class, and class `c` begins at `starts[c]`. `dual[c, i]` is the signed weight of row `i` against class
-    `c`; it holds the solution for `old_cost`, and is updated. `made` marks the valid rows of `kernel`.
+    Training rows are sorted by class, and class `c` begins at `starts[c]`. `dual[c, i]` is the signed weight of row
+    `i` against class `c`; it holds the solution for `old_cost`, and is updated.
     """
-    classes, train = len(starts) - 1, len(base)
-    decisions = np.zeros((classes * (classes - 1) // 2, base.shape[1] - train), np.float32)
-    own = np.empty(train, np.float32)
-    _fill_kernel_row(np.diag(base[:, :train]).copy(), gamma, degree, own)
+    classes, train = len(starts) - 1, len(cache.base)
+    decisions = np.empty((classes * (classes - 1) // 2, cache.base.shape[1] - train), np.float32)
     pair = 0
     for a in range(classes):
         for b in range(a + 1, classes):
             a0, a1, b0, b1 = starts[a], starts[a + 1], starts[b], starts[b + 1]
-            positives, size = a1 - a0, a1 - a0 + b1 - b0
-            padded = -(-size // LANES) * LANES
-            index_mask = 2 ** int(np.ceil(np.log2(padded))) - 1
-            rows, slots, used = scratch[: size * padded].reshape(size, padded), np.full(size, -1), 0
-            gradient, diagonal = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
-            no_rise, no_fall = np.full(padded, BARRED), np.full(padded, BARRED)
             members = np.concatenate((np.arange(a0, a1), np.arange(b0, b1)))
             beta = np.concatenate((dual[b, a0:a1], dual[a, b0:b1]))
             _restart(beta, old_cost, cost)
-
-            # The closures are inlined by numba, and never outlive this pass of the loop.
-            def fetch(t: int, slot: int) -> int:
-                member = members[t]
-                if not made[member]:
-                    _fill_kernel_row(base[member], gamma, degree, kernel[member])
-                    made[member] = 1
-                _copy(kernel[member, a0:a1], rows[slot])
-                _copy(kernel[member, b0:b1], rows[slot, positives:])
-                rows[slot, size:] = 0
-                slots[t] = slot
-                return slot + 1
-
-            def room(t: int) -> tuple[float, float]:
-                ceiling = cost if t < positives else 0.0
-                return ceiling - beta[t], beta[t] - ceiling + cost
-
-            def mark(t: int) -> None:
-                above, below = room(t)
-                no_rise[t] = ZERO if above > 1e-12 * cost else BARRED
-                no_fall[t] = ZERO if below > 1e-12 * cost else BARRED
-
-            for t in range(size):
-                gradient[t], diagonal[t] = 1 if t < positives else -1, own[members[t]]
-                mark(t)
-            for t in range(size):
+            decisions[pair] = _solve_pair(cache, members, a1 - a0, beta, cost, tolerance)
+            for t in range(len(members)):
+                dual[b if t < a1 - a0 else a, members[t]] = beta[t]
                 if beta[t] != 0:
-                    used = fetch(t, used)
-                    _add(gradient, -beta[t], rows[used - 1])
-
-            i = _step_and_pick_first(gradient, 0.0, diagonal, diagonal, no_rise, 0.0, index_mask)
-            for _ in range(MAX_STEPS_PER_ROW * size):
-                if slots[i] < 0:
-                    used = fetch(i, used)
-                j, gap = _pick_second(gradient, i, rows[slots[i]], diagonal, no_fall, index_mask)
-                if gap < tolerance:
-                    break
-                if slots[j] < 0:
-                    used = fetch(j, used)
-                curvature = max(diagonal[i] + diagonal[j] - 2 * rows[slots[i], j], 1e-7)
-                step = min((gradient[i] - gradient[j]) / curvature, room(i)[0], room(j)[1])
-                beta[i] += step
-                beta[j] -= step
-                mark(i)
-                mark(j)
-                near = gradient[i]
-                i = _step_and_pick_first(gradient, step, rows[slots[i]], rows[slots[j]], no_rise, near, index_mask)
-
-            decisions[pair] = (gradient[i] + (gradient + no_fall).min()) / 2
-            for t in range(size):
-                dual[b if t < positives else a, members[t]] = beta[t]
-                if beta[t] != 0:
-                    _add(decisions[pair], beta[t], kernel[members[t], train:])
+                    _add(decisions[pair], beta[t], cache.rows[members[t], train:])
             pair += 1
     return decisions
 

@@ -52,10 +52,11 @@ class SvmFold:
         if kernel.degree != self._kernel.degree or cost < self._cost / 64:
             self._dual[:] = 0  # too far away to be a good start
         old_cost, self._cost, self._kernel = self._cost, float(cost), kernel
-        self._decisions = smo.solve(
-            *(self._base, float(kernel.gamma), kernel.degree, self._starts, self._cost, old_cost, tolerance),
-            *(self._dual, self._rows, self._made, self._scratch),
+        diagonal = (1 + self._base.diagonal()) ** kernel.degree
+        rows = smo.KernelCache(
+            self._base, float(kernel.gamma), kernel.degree, diagonal, self._rows, self._made, self._scratch
         )
+        self._decisions = smo.solve(rows, self._starts, self._dual, old_cost, self._cost, tolerance)
         self._tolerance, self._largest = tolerance, max(self._dual.max(), -self._dual.min())
         return self._decisions
 
