@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -23,9 +24,10 @@ def track(items: Iterable[T], title: str, total: int) -> Iterator[T]:
         yield from bar(items, title, total, console=Console(stderr=True))
         return
     say(f"{title} ...")
-    said = time.monotonic()
+    said = start = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() - said > LOG_SECONDS:
             said = time.monotonic()
-            say(f"{title}: {done} of {total}")
+            left = timedelta(seconds=round((said - start) * (total - done) / done))
+            say(f"{title}: {done} of {total}, {left} left")

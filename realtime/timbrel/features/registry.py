@@ -28,6 +28,8 @@ GROUPS = {
 
 
 def group_class(name: str) -> type[FeatureGroup]:
+    if name.startswith("tone:"):
+        return resolve_name("timbrel.features.over_tone:over_tone")(name.removeprefix("tone:"))
     if name not in GROUPS:
         raise TimbrelError(f"unknown feature group {name!r}; the groups are {', '.join(GROUPS)}")
     group: type[FeatureGroup] = resolve_name(GROUPS[name])
