@@ -39,6 +39,11 @@ def _fail_if_skipped(report):
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["TIMBREL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def timbrel_cli():
     return run_timbrel

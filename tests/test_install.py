@@ -27,7 +27,7 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 sys.modules.update(dict.fromkeys(os.environ["HIDDEN"].split()))
 import timbrel, timbrel_models
-assert timbrel.__file__.startswith(os.environ["PYTHONPATH"]) and timbrel_models.__file__.startswith(os.environ["PYTHONPATH"])
+assert all(module.__file__.startswith(os.environ["PYTHONPATH"]) for module in (timbrel, timbrel_models))
 from timbrel.cli.main import main
 main()
 """

@@ -77,6 +77,7 @@ class ContainerDecoder:
                     clock = time
                 elif abs(time - clock) >= MAX_GAP:
                     clock = time
+            if clock is not None:
                 clock += frame.samples / frame.sample_rate
             yield from self._planar(frame)
 

@@ -28,7 +28,7 @@ LIVE_COMMANDS = {"demo", "listen", "follow", "serve"}
 # The modules that each extra of pyproject.toml brings.
 EXTRAS = {
     "train": {"jinja2", "joblib", "matplotlib", "numba", "scipy", "skl2onnx", "sklearn", "statsmodels"}
-    | {"platformdirs", "soxr", "threadpoolctl"},
+    | {"platformdirs", "threadpoolctl"},
     "neural": {"mido", "onnxscript", "safetensors", "torch", "transformers"},
     "cluster": {"dask", "distributed"},
 }
