@@ -22,6 +22,7 @@ GROUPS = {
     "detailed-mr": "timbrel.features.ear.groups:DetailedMeanRate",
     "detailed-alsd": "timbrel.features.ear.groups:DetailedSynchrony",
     "detailed": "timbrel.features.ear.groups:Detailed",
+    "embedding": "timbrel.features.embedding:ToneEmbedding",
     "waveform": "timbrel.features.waveform:Waveform",
     "waveform-40": "timbrel.features.waveform:LongWaveform",
 }

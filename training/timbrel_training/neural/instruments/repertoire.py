@@ -86,12 +86,13 @@ class Repertoire:
         for piece in pieces:
             totals[piece.label, piece.pool] = totals.get((piece.label, piece.pool), 0) + piece.weight
         shares = {
-            (label, pool): pools.get(pool, 0) * (TAKE_SHARES[label] if pool == "take" else 1 - TAKE_SHARES[label])
+            (label, pool): pools[pool] * (TAKE_SHARES[label] if pool == "take" else 1 - TAKE_SHARES[label])
             for label, pool in totals
+            if pool in pools
         }
         scales = {
             key: LABEL_WEIGHTS[key[0]] * share / totals[key] / sum(s for k, s in shares.items() if k[0] == key[0])
             for key, share in shares.items()
         }
-        weights = [piece.weight * scales[piece.label, piece.pool] for piece in pieces]
+        weights = [piece.weight * scales.get((piece.label, piece.pool), 0) for piece in pieces]
         return torch.tensor(weights, device=self.bank.device)

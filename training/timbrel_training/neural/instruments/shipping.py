@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import onnx
 from torch import Tensor, nn
 
@@ -44,4 +45,16 @@ def export(network: InstrumentNetwork, path: Path) -> None:
         embedding = model.graph.output[-1]
         [source] = (node for node in model.graph.node if embedding.name in node.output)
         source.output[0] = embedding.name = EMBEDDING
+        _halve_weights(model.graph)
         onnx.save(model, scratch)
+
+
+def _halve_weights(graph: onnx.GraphProto) -> None:
+    """Store the learnt matrices as float16. onnxruntime widens them once, when it opens the file."""
+    for stored in graph.initializer:
+        values = onnx.numpy_helper.to_array(stored)
+        # The spectra's constants need their precision.
+        if values.dtype == np.float32 and values.size > 10_000 and not stored.name.endswith(("within", "filters")):
+            name = stored.name
+            stored.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
+            graph.node.insert(0, onnx.helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT))

@@ -18,7 +18,9 @@ LEARNING_RATE = 2.5e-3
 SMOOTHING = 0.05
 
 
-def make_scenes(sounds: Sequence[Sound], device: torch.device, *, pieces: int, seed: int, strength: float) -> Scenes:
+def make_scenes(
+    sounds: Sequence[Sound], device: torch.device, *, pieces: int, seed: int, strength: float = 1.0
+) -> Scenes:
     torch.manual_seed(seed)
     rooms = [sound.samples for sound in sounds if sound.form == "room"]
     return Scenes(Repertoire(sounds, pieces, device, random.Random(seed)), rooms, strength=strength)

@@ -1,0 +1,44 @@
+"""Train the `instruments` network on DATA and EXTRAS, and write it as a model.
+
+DATA holds tones, performances, rooms, noise, singing and speech. EXTRAS is the output of the `fonts` and `takes`
+modules. A run that is stopped goes on from the checkpoint beside its output.
+"""
+
+import logging
+from pathlib import Path
+
+import click
+
+from timbrel.files import check_output
+from timbrel_training.neural.instruments.material import FOLDS, read_sounds, rotate
+from timbrel_training.neural.instruments.network import InstrumentNetwork
+from timbrel_training.neural.instruments.shipping import export
+from timbrel_training.neural.instruments.training import make_scenes, train
+from timbrel_training.neural.loop import Budget, best_device
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=FOLDER)
+@click.argument("extras", type=FOLDER)
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="MODEL.onnx")
+@click.option("--steps", default=6000, show_default=True)
+@click.option("--rows", default=128, show_default=True, help="Scenes of 4 s in a batch.")
+@click.option("--pieces", default=1000, show_default=True, help="Phrases to compose for each label.")
+@click.option("--fold", type=click.IntRange(0, FOLDS - 1), help="Leave out this share of the recorded sources.")
+def command(data: Path, extras: Path, output: Path, steps: int, rows: int, pieces: int, fold: int | None) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    check_output(output)
+    sounds = read_sounds(data, extras)
+    if fold is not None:
+        sounds, held = rotate(sounds, fold)
+        click.echo(f"Left out: {', '.join(sorted({sound.source for sound in held}))}")
+    scenes = make_scenes(sounds, best_device(), pieces=pieces, seed=0)
+    network = InstrumentNetwork()
+    train(network, scenes, Budget(steps=steps), output.with_suffix(".pt"), rows=rows)
+    export(network, output)
+
+
+if __name__ == "__main__":
+    command()
