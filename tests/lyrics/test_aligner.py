@@ -154,7 +154,7 @@ def test_a_path_a_file_and_an_array_agree(two_lines, tmp_path):
     from_path = timbrel.align(path, f"{A}\n{B}", progress=shares.append)
     from_file = timbrel.align(io.BytesIO(path.read_bytes()), f"{A}\n{B}")
     stereo = timbrel.align(np.column_stack([two_lines.audio] * 2), f"{A}\n{B}", sample_rate=RATE)
-    assert (from_path.audio, from_path.duration, from_path.words) == ("song.flac", 11, from_file.words)
+    assert (from_path.audio, from_path.duration, from_path.words) == (str(path), 11, from_file.words)
     assert starts(stereo.words) == pytest.approx(starts(from_path.words), abs=0.05)
     assert shares == sorted(shares)
     assert (len(shares), shares[-1]) == (2, 1)
@@ -202,7 +202,7 @@ def test_audio_without_a_voice_is_refused(audio):
         (np.zeros(RATE), " \n", {"sample_rate": RATE}, "lyrics"),
         (np.zeros(RATE), b"la", {"sample_rate": RATE}, "must be text"),
         (np.zeros(RATE), A, {"sample_rate": RATE, "max_seconds": 0.5}, "longer than the limit"),
-        (np.zeros(RATE), A, {"sample_rate": RATE, "model": "piano-guitar"}, "does not hear"),
+        (np.zeros(RATE), A, {"sample_rate": RATE, "model": "instruments"}, "does not hear"),
         (None, A, {}, "must be a path"),
     ],
 )

@@ -128,7 +128,7 @@ def test_a_song_that_stops_early_is_aligned_as_far_as_it_went():
         (lambda: Follower([], 16000), "no songs"),
         (lambda: Follower(None, 16000), "must be text"),
         (lambda: Follower(A, 0), "sample rate"),
-        (lambda: Follower(A, 16000, model="piano-guitar"), "does not hear"),
+        (lambda: Follower(A, 16000, model="instruments"), "does not hear"),
         (lambda: Follower("la " * 20_001, 16000), "limit"),
         (lambda: Follower(A, 16000).jump(1), "no line 1"),
         (lambda: Follower(A, 16000).jump("0"), "no line"),

@@ -81,7 +81,7 @@ def _save(follower: Follower, outputs: Sequence[Path], audio: str | None) -> Non
     for song in follower.sung or [follower.song]:
         try:
             alignment = follower.alignment(song)
-            replace(alignment, audio=Path(audio).name if audio and audio != "-" else None).save(outputs[song])
+            replace(alignment, audio=None if audio == "-" else audio).save(outputs[song])
         except TimbrelError as error:
             failure = TimbrelError(f"{outputs[song]} was not saved: {error}")
     if failure:

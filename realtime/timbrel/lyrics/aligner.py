@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -13,11 +12,11 @@ from timbrel.arrays import Floats
 from timbrel.audio.file import FileSource, TooLongError
 from timbrel.audio.samples import Downmixer, check_sample_rate
 from timbrel.errors import TimbrelError
-from timbrel.files import StrPath, read_text
+from timbrel.files import StrPath
 from timbrel.lyrics.alignment import Alignment
 from timbrel.lyrics.graph import build_graph
 from timbrel.lyrics.hearing import Heard, hear_blocks, load_phoneme_model
-from timbrel.lyrics.text import Lyrics
+from timbrel.lyrics.text import Lyrics, parse_lyrics, read_lyrics
 from timbrel.lyrics.timing import align_posteriors
 from timbrel.recognize.model import Model
 
@@ -69,7 +68,7 @@ def align(
                 _check_stem(heard.duration, sum(map(len, blocks)) / rate)
     alignment = align_heard(heard, parsed, pins=pins)
     report(1.0)
-    return replace(alignment, audio=Path(audio).name) if isinstance(audio, str | os.PathLike) else alignment
+    return replace(alignment, audio=os.fspath(audio)) if isinstance(audio, str | os.PathLike) else alignment
 
 
 def hear(
@@ -112,9 +111,7 @@ def as_lyrics(lyrics: str | Lyrics | os.PathLike[str], language: str | None) -> 
         return lyrics
     if not isinstance(lyrics, str | os.PathLike):
         raise TimbrelError(f"the lyrics must be text, not {type(lyrics).__name__}")
-    from timbrel.lyrics.text import parse_lyrics
-
-    return parse_lyrics(lyrics if isinstance(lyrics, str) else read_text(lyrics), language)
+    return parse_lyrics(lyrics, language) if isinstance(lyrics, str) else read_lyrics(lyrics, language)
 
 
 @contextmanager

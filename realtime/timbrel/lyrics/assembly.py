@@ -1,7 +1,7 @@
 """From frames to an `Alignment` whose times are in order, whatever the search could not place."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
@@ -50,7 +50,8 @@ def assemble(
                     highest[last, 1] = round(1000 * guide[1])
     for index, time in pins.items():
         lowest[firsts[index], 0] = highest[firsts[index], 0] = round(1000 * time)
-    shortest = np.repeat([-(-SHORTEST_WORD_MS // len(spot.columns)) for spot in spots], np.diff(firsts))
+    shortest = np.ones(len(times), int)
+    shortest[firsts[:-1]] += np.maximum(SHORTEST_WORD_MS - np.diff(firsts), 0)
     seconds = ((_put_in_order(times, shortest, lowest, highest) + round(1000 * offset)) / 1000).tolist()
 
     words = [
@@ -87,7 +88,7 @@ def _phone_times(spots: Sequence[Spot], pins: Mapping[int, float], limit: int) -
             end = min(end, start + phones * LONGEST_GUESS_MS)
             edges = [start + (end - start) * phone // phones for phone in range(phones + 1)]
             index = after
-        rows += zip(edges, edges[1:], strict=False)
+        rows += pairwise(edges)
     return np.array(rows)
 
 

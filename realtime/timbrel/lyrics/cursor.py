@@ -1,17 +1,19 @@
 """From the chances of all places to one cursor that does not flicker."""
 
 from timbrel.arrays import Floats
+from timbrel.lyrics.tracker import Tracker
 
-C = dict(on=0.5, open=0.7, reach=6, near=0.2, jump=0.8, jf=8, back=25, of=3, bj=0.9)
+C = dict(on=0.5, open=0.7, reach=6, near=0.2, jump=0.8, jf=8, back=25, of=3, own=0.25, sure=0.5)
 
 
 class Cursor:
     """Moves on a few words as soon as that is likely; goes back or far only when that has been clear for a while."""
 
-    def __init__(self, openers: set[int], place: int = 0) -> None:
-        self.place = place
+    def __init__(self, tracker: Tracker) -> None:
+        self.place = 0
         self.confidence = 1.0
-        self._openers = openers
+        self._tracker = tracker
+        self._openers = set(tracker.openers)
         self._elsewhere = 0  # frames for which the singer has clearly been out of the cursor's reach
         self._opening = 0  # frames for which a new line has seemed to begin
 
@@ -20,42 +22,47 @@ class Cursor:
         place = self.place
         first = max(place - 2, 0)
         near = chances[first : place + C["reach"] + 1].tolist()
-        total = sum(near)
-        ahead = near[place - first + 1 :]
-        if total > C["near"]:
-            left = sum(ahead)
-            opening = place in self._openers
-            if left > (C["open"] if opening else C["on"]) * total:
-                self._opening += 1
-                if not opening or self._opening >= C["of"]:
-                    for chance in ahead:
-                        place += 1
-                        confidence, left = left, left - chance
-                        if left <= (C["open"] if place in self._openers else C["on"]) * total:
-                            break
-                    return self._move(place, confidence)
-            else:
-                self._opening = 0
-
-        if near[place - first] + sum(ahead) > 1 - C["jump"]:
+        total, ahead = sum(near), near[place - first + 1 :]
+        if total > C["near"] and sum(ahead) > self._threshold(place) * total:
+            self._opening += 1
+            if place not in self._openers or self._opening >= C["of"]:
+                return self._move_on(ahead, total)
+        else:
+            self._opening = 0
+        if sum(near[place - first :]) > 1 - C["jump"]:
             self._elsewhere = 0
             return False
-        best = int(chances.argmax())
-        if best == place - 1 and best in self._openers:
-            return False  # on a line's first word too soon, which is where a reader wants to be
-        around = float(chances[max(best - 1, 0) : best + 2].sum())
-        if around < 0.4:
-            return False
-        self._elsewhere += 1
-        slipped = 0 < place - best <= C["reach"]
-        return self._elsewhere >= (C["back"] if slipped else C["jf"]) and self._move(best, around)
+        return self._move_away(chances)
 
-    def put(self, place: int) -> None:
-        """Show `place` on an operator's word, though its word has yet to be sung."""
-        self._move(place, 1.0)
-
-    def _move(self, place: int, confidence: float) -> bool:
-        moved = place != self.place
+    def put(self, place: int, confidence: float = 1.0) -> None:
         self.place, self.confidence = place, confidence
         self._elsewhere = self._opening = 0
-        return moved
+
+    def _threshold(self, place: int) -> float:
+        return C["open"] if place in self._openers else C["on"]
+
+    def _move_on(self, ahead: list[float], total: float) -> bool:
+        """Go to the last word that has likely begun, unless it is only on the way to a likelier line."""
+        left = sum(ahead)
+        for place, chance in enumerate(ahead, self.place + 1):
+            if left - chance <= self._threshold(place) * total:
+                if sum(ahead[place - self.place - 1 :][:2]) < C["own"] * total:
+                    return False
+                self.put(place, left)
+                return True
+            left -= chance
+        return False
+
+    def _move_away(self, chances: Floats) -> bool:
+        best = int(chances.argmax())
+        around = float(chances[max(best - 1, 0) : best + 2].sum())
+        # A first word that is lit too soon is where a reader wants to be.
+        early = best == self.place - 1 and best in self._openers
+        if early or not best or best == self.place or around < C["sure"] or self._tracker.resting() > 0.5:
+            return False
+        self._elsewhere += 1
+        slipped = 0 < self.place - best <= C["reach"]
+        if self._elsewhere < (C["back"] if slipped else C["jf"]):
+            return False
+        self.put(best, around)
+        return True

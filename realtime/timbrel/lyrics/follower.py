@@ -154,14 +154,14 @@ class Follower:
         if song not in self._takes:
             raise TimbrelError("these lyrics were not heard in the audio")
         ratios, first = self._takes[song].whole()
-        return align_ratios(ratios, self.songs[song], offset=first * STEP, partial=True)
+        return align_ratios(ratios, self.songs[song], offset=first * STEP, check=False, partial=True)
 
     def _start(self, song: int) -> None:
         self.song = song
         self.line: int | None = None  # the line last announced
         self.status = "waiting"
         self._tracker = Tracker(self._graphs[song])
-        self._cursor = Cursor(set(self._tracker.openers))
+        self._cursor = Cursor(self._tracker)
         self._announced = -1
         self._rest = self._astray = 0
         self._take = _Take(self._frames)
@@ -172,7 +172,8 @@ class Follower:
         self._takes[self.song] = self._take
         tracker.expect_near(place)
         events = self._set_status("following")
-        for at in range(before if 0 < place - before <= PASSED_WORDS else max(place - 1, 0), max(place, 1)):
+        passed = 0 < place - before <= PASSED_WORDS and tracker.turns[place - 1] == tracker.turns[before]
+        for at in range(before if passed else place - 1, place):
             turn = tracker.turns[at]
             ahead = next(
                 (later for later in range(at + 1, at + READ_AHEAD_WORDS + 1) if tracker.opens_line(later)), None

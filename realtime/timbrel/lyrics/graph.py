@@ -36,7 +36,8 @@ class Slot:
 class Phrase:
     """Words that are sung or left out together: a line, or a piece of a block.
 
-    `turn` is the place in `Lyrics.order`. A `repeat` is a line's second or later turn, which need not be sung.
+    `turn` is the place in `Lyrics.order`. A `repeat` is a line's second or later turn, which is dropped if it is not
+    sung. An `optional` phrase is as likely unsung as sung, but is kept.
     `guide` is the span in seconds that a timed file gives to the line.
     """
 
@@ -45,6 +46,7 @@ class Phrase:
     slots: tuple[Slot, ...]
     repeat: bool = False
     guide: tuple[float, float] | None = None
+    optional: bool = False
 
     @property
     def opens_line(self) -> bool:

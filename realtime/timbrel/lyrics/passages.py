@@ -77,6 +77,6 @@ def passage(phrase: Phrase) -> Passage:
     for slot in phrase.slots:
         choices += [gap_choice(slot.gap), _word(slot, slot is phrase.slots[-1])]
     phones = sum(len(slot.pronunciations[0]) for slot in phrase.slots if not slot.word.backing)
-    skip = 0.0 if phrase.repeat or not phones else P["skip"] + P["skipp"] * phones
+    skip = 0.0 if phrase.repeat or phrase.optional or not phones else P["skip"] + P["skipp"] * phones
     guide = phrase.guide and (phrase.guide[0] / STEP, phrase.guide[1] / STEP)
     return Passage(choices[0], tuple(choices[1:]), skip, guide, phrase.opens_line)

@@ -10,13 +10,11 @@ from timbrel.lyrics.placing import Placed
 from timbrel.lyrics.search import Search
 
 FASTEST_PHONE = 0.03  # seconds; the fastest rap takes about twice as long
-ROOM_FOR_PHONE = 0.005
 
 
-def check_length(phrases: Sequence[Phrase], duration: float, *, partial: bool) -> None:
-    """The words that a `partial` song never reached need only room for their times."""
+def check_length(phrases: Sequence[Phrase], duration: float) -> None:
     slots = [slot for phrase in phrases if not phrase.repeat for slot in phrase.slots]
-    if sum(len(slot.pronunciations[0]) for slot in slots) * (ROOM_FOR_PHONE if partial else FASTEST_PHONE) > duration:
+    if sum(len(slot.pronunciations[0]) for slot in slots) * FASTEST_PHONE > duration:
         raise TimbrelError(
             f"the lyrics are too long for the audio: {len(slots):,} words cannot be sung in {duration:.1f} s"
         )

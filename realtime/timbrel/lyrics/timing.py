@@ -42,7 +42,7 @@ def align_posteriors(
     which these lyrics are not sung is refused. No time passes `duration`.
     """
     ratios = Likelihoods(priors, labels=labels, step=step)(posteriors)
-    return align_ratios(ratios, lyrics, pins=pins, partial=not check, duration=duration)
+    return align_ratios(ratios, lyrics, pins=pins, check=check, duration=duration)
 
 
 def align_ratios(
@@ -50,17 +50,21 @@ def align_ratios(
     lyrics: Lyrics,
     *,
     pins: Mapping[int, float] | None = None,
+    check: bool = True,
     partial: bool = False,
     duration: float | None = None,
     offset: float = 0.0,
 ) -> Alignment:
-    """The same from likelihood ratios that start at `offset` seconds. A `partial` song need not match its lyrics."""
-    phrases = build_graph(lyrics)
+    """The same from likelihood ratios that start at `offset` seconds.
+
+    Of a `partial` song any lines may be unsung, and the words that it never reached come after its end.
+    """
+    phrases = [replace(phrase, optional=partial) for phrase in build_graph(lyrics)]
     duration = len(ratios) * STEP if duration is None else duration
-    check_length(phrases, duration, partial=partial)
+    if not partial:
+        check_length(phrases, duration)
     evidence = Evidence(ratios)
     pins = pins or {}
-    check = not partial
     if check and not pins:
         check_singing(evidence)
 
@@ -77,6 +81,8 @@ def align_ratios(
         placed = place_around_pins(search, [one.phrase for one in placed], frames, evidence.frames)
     else:
         placed = fill_skipped(search, placed, 0, evidence.frames)
+    if partial:
+        duration += sum(len(spot.columns) for one in placed if not one.span for spot in one.spots) * STEP
     confidences = word_confidences(evidence, placed)
     confidences[list(pins)] = 1
     return assemble(lyrics, placed, confidences, duration=duration, pins=pins, offset=offset)

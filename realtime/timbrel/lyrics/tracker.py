@@ -124,6 +124,9 @@ class Tracker:
         sources, targets, chances = (np.array(values) for values in zip(*build.moves, strict=True))
         self._sources, self._targets, self._chances = sources, targets, chances
         self._stay = 1 - np.bincount(sources, chances, len(self._columns))
+        # Were a rest to lose what it sends to words that then fail, a long one would drain away to other places.
+        self._stay[fillers] = 1 - T["fp"]
+        self._stay[[pause for pause, gap in zip(pauses, gaps, strict=True) if gap is not Gap.WORD]] = 1 - T["lpf"]
         self._pauses, self._fillers = np.array(pauses), np.array(fillers)
         self._entries = np.array([first[0][0] for first in firsts])
         self._leaving = np.full(len(self._columns), T["jumpw"])
@@ -175,7 +178,7 @@ class Tracker:
         """Take one frame, and return the chance of each place."""
         phones = weights[:SILENCE]
         other = T["filler"] * ((1 - T["stick"]) * weights[ANY_VOICE] + T["stick"] * (self._recent @ phones))
-        weights[ANY_VOICE] = max(other, 0.9 * weights[SILENCE])
+        weights[ANY_VOICE] = max(other, weights[SILENCE])
         recent = (self._recent + T["memory"] / SILENCE) * phones
         self._recent = recent / recent.sum()
 
