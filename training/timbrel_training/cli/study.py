@@ -6,16 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from timbrel_training.corpora.index import read_label_map
+from timbrel_training.cli.options import PATH, classes_option, comma_separated, label_map_option
+from timbrel_training.corpora.index import LabelMap
 
 if TYPE_CHECKING:
     from timbrel_training.studies.study import Options
-
-PATH = click.Path(path_type=Path)
-
-
-def _names(_context: click.Context, _parameter: click.Parameter, text: str | None) -> list[str]:
-    return [name.strip() for name in (text or "").split(",") if name.strip()]
 
 
 def _shared_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -23,7 +18,7 @@ def _shared_options(function: Callable[..., None]) -> Callable[..., None]:
         click.argument("data", type=PATH),
         click.option("-o", "--output", required=True, type=PATH, help="The folder for the report, results and model."),
         click.option("--quick", is_flag=True, help="Fewer examples and repeats: a first look in a minute or two."),
-        click.option("--label-map", type=PATH, help="A CSV file of labels and their new names."),
+        label_map_option,
         click.option("--max-examples", type=click.IntRange(20), help="Subsample the training examples to about this."),
         click.option("--memory", type=click.FloatRange(2, 4096), default=8, show_default=True, help="The cap, in GB."),
         click.option("--jobs", type=click.IntRange(1), help="Processes on this machine.  [default: one for each core]"),
@@ -56,16 +51,18 @@ def command() -> None:
 
 @command.command()
 @_shared_options
-@click.option("--classes", callback=_names, help="Only these, such as piano,guitar.")
-@click.option("--groups", "names", callback=_names, default="C,E,L,M", show_default=True, help="The groups to compare.")
+@classes_option
+@click.option(
+    "--groups", "names", callback=comma_separated, default="C,E,L,M", show_default=True, help="What to compare."
+)
 @click.option("--repeats", type=click.IntRange(2, 1000), help="Splits of each kind.  [default: 100]")
 def groups(
-    data: Path, label_map: Path | None, classes: list[str], names: list[str], repeats: int | None, **shared: Any
+    data: Path, label_map: LabelMap | None, classes: list[str], names: list[str], repeats: int | None, **shared: Any
 ) -> None:
     """Find which groups of features tell the instruments in DATA apart."""
     from timbrel_training.corpora.tones import read_tones
 
-    tones = read_tones(data, classes=classes, label_map=read_label_map(label_map) if label_map else None)
+    tones = read_tones(data, classes=classes, label_map=label_map)
 
     from timbrel_training.studies.groups import study_groups
 
@@ -80,12 +77,14 @@ def groups(
 @command.command()
 @_shared_options
 @click.option("--accompaniment", type=PATH, help="A folder of instrumental music to mix in.")
-@click.option("--groups", callback=_names, default="voice-mfcc", show_default=True, help="More groups to combine.")
-def phonemes(data: Path, label_map: Path | None, accompaniment: Path | None, groups: list[str], **shared: Any) -> None:
+@click.option("--groups", callback=comma_separated, default="voice-mfcc", show_default=True, help="More to combine.")
+def phonemes(
+    data: Path, label_map: LabelMap | None, accompaniment: Path | None, groups: list[str], **shared: Any
+) -> None:
     """Find which features and classifiers recognise the phonemes in DATA."""
     from timbrel_training.corpora.singing import read_singing
 
-    takes = read_singing(data, label_map=read_label_map(label_map) if label_map else None)
+    takes = read_singing(data, label_map=label_map)
 
     from timbrel_training.studies.phonemes import study_phonemes
 

@@ -49,7 +49,7 @@ def study_groups(
 ) -> dict[str, Any]:
     """Write the report, the results and the recommended model to `options.output`, and return the results."""
     registered = _registered(groups)
-    subsets = _subsets(list(registered))
+    subsets = subsets_of(list(registered))
     repeats = repeats or (QUICK_REPEATS if options.quick else REPEATS)
     known, held, notes = _choose(tones, options, len(registered))
     check_readable([tone.path for tone in known + held])
@@ -140,7 +140,7 @@ def _registered(groups: Sequence[str]) -> dict[str, str]:
     return dict(sorted(registered.items()))
 
 
-def _subsets(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def subsets_of(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """In the order of the paper's table."""
     subsets = [subset for size in range(1, len(names) + 1) for subset in combinations(names, size)]
     subsets.sort(key=lambda subset: sum(2 ** names.index(name) for name in subset))

@@ -6,9 +6,11 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import joblib
@@ -42,9 +44,9 @@ class Job:
 def _work(index: int, function: Callable[..., Result], shared: Any, arguments: tuple[Any, ...]) -> tuple[int, Result]:
     # Threads would change the order of sums, and so make results depend on the machine.
     with threadpool_limits(1):
-        start = time.process_time()
+        start = time.thread_time()
         result = function(shared, *arguments)
-        return index, result | {SECONDS: np.array(time.process_time() - start)}
+        return index, result | {SECONDS: np.array(time.thread_time() - start)}
 
 
 def _itself(value: Any) -> Any:
@@ -84,7 +86,7 @@ class Runner:
         return [results[index] for index in range(len(jobs))]
 
     def _on_cluster(self, shared: Any, calls: Iterable[Any]) -> Iterator[tuple[int, Result]]:
-        from distributed import KilledWorker, as_completed
+        from distributed import KilledWorker
 
         client = self._client
         assert client is not None
@@ -92,14 +94,24 @@ class Runner:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # "large graph"
             held = client.submit(_itself, shared, pure=False)
         sent = (client.submit(_work, index, function, held, rest, pure=False) for index, function, rest in calls)
-        running = as_completed()
+        running: set[Any] = set()
+        finished: SimpleQueue[Any] = SimpleQueue()
         try:
             while True:
-                room = 2 * max(sum(client.nthreads().values()), 1) - running.count()
-                running.update(list(islice(sent, max(room, 0))))
-                if running.is_empty():
+                threads = sum(client.nthreads().values())
+                for future in islice(sent, max(2 * max(threads, 1) - len(running), 0)):
+                    running.add(future)
+                    future.add_done_callback(finished.put)
+                if not running:
                     return
-                yield next(running).result()
+                try:
+                    future = finished.get(timeout=WORKER_WAIT_SECONDS)
+                except Empty:
+                    if not threads and not client.nthreads():
+                        raise ConnectionError("it has no workers left") from None
+                else:
+                    running.remove(future)
+                    yield future.result()
         except (KilledWorker, CancelledError, OSError) as error:
             raise TimbrelError(f"the Dask cluster failed ({error}); the same command resumes the study") from error
 
@@ -110,6 +122,10 @@ def _on_machine(shared: Any, calls: Iterable[Any], workers: int) -> Iterator[tup
         yield from parallel(joblib.delayed(_work)(index, function, shared, rest) for index, function, rest in calls)
     except (BrokenExecutor, MemoryError) as error:
         raise TimbrelError("a worker was killed or ran out of memory; the same command resumes the study") from error
+
+
+def _check_worker() -> None:
+    import_module("timbrel_training.studies.engine")
 
 
 def _connect(address: str) -> Any:
@@ -123,7 +139,7 @@ def _connect(address: str) -> Any:
         raise TimbrelError(f"there is no Dask scheduler at {address}") from error
     try:
         client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
-        client.submit(_itself, None, pure=False).result()
+        client.submit(_check_worker, pure=False).result()
     except Exception as error:
         client.close()
         raise TimbrelError(f"the Dask scheduler at {address} has no worker that runs timbrel[cluster]") from error
