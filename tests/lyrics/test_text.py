@@ -55,6 +55,11 @@ def test_lines_that_only_look_like_markers_are_sung(line):
     assert sung(f"{A}\n{line}\n{B}") == [A, line, B]
 
 
+def test_words_before_a_colon_are_not_taken_for_singers():
+    lines = ["Question: who sank", "Answer: the boats", "Say: home", "Say: home"]
+    assert sung("\n".join(lines)) == lines
+
+
 @pytest.mark.parametrize("mark", ["(x2)", "(2x)", "x2", "×2", "[x2]", "(X 2)", "(2 times)", "(repeat)", "(bis)"])
 def test_a_repeated_line(mark):
     assert words(f"{A} {mark}\n{B}") == f"{A} {B}".split()

@@ -10,11 +10,12 @@ from typing import Any
 import click
 
 from timbrel import files
+from timbrel.audio.folder import AUDIO_SUFFIXES
 from timbrel.cli.lyrics_output import PATH, STANDARD_STREAM, Outputs, output_options
 from timbrel.errors import TimbrelError
 from timbrel.formats.clock import clock
 from timbrel.formats.lyrics import FORMATS
-from timbrel.karaoke.songs import AUDIO_SUFFIXES, LYRICS_SUFFIXES, lyrics_beside, song_lyrics, time_song
+from timbrel.karaoke.songs import LYRICS_SUFFIXES, lyrics_beside, song_lyrics, time_song
 from timbrel.lyrics.alignment import Alignment
 from timbrel.lyrics.language import language_code
 from timbrel.lyrics.text import Lyrics, parse_lyrics

@@ -29,7 +29,7 @@ def loads(text: str) -> Alignment:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise TimbrelError(f"the JSON is damaged: {error}") from error
-    version = _field(document, "version", int)
+    version = _field(document, "version", int | float)
     if version != VERSION:
         raise TimbrelError(f"it is version {version}, and this Timbrel reads version {VERSION}: upgrade Timbrel")
     lines = []
@@ -94,7 +94,7 @@ def _span(item: Any) -> tuple[float, float]:
 
 
 def _time(item: Any, key: str) -> float:
-    return checked_time(float(min(max(_field(item, key, int | float), -1e300), 1e300)))
+    return float(checked_time(_field(item, key, int | float)))
 
 
 def _text(item: Any, key: str) -> str:

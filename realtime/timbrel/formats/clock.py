@@ -27,5 +27,5 @@ def read_clock(text: str) -> float:
 
 def checked_time(seconds: float) -> float:
     if not abs(seconds) < LONGEST_SECONDS:
-        raise TimbrelError(f"the time {seconds:g} s is past the limit of {LONGEST_SECONDS // 3600} hours")
+        raise TimbrelError(f"{str(seconds)[:20]} is not a number of seconds within {LONGEST_SECONDS // 3600} hours")
     return seconds

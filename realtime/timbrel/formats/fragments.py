@@ -28,16 +28,18 @@ def join_fragments(fragments: Sequence[Fragment], *, singer: str | None = None) 
     """The line that `fragments` spell, or None if it has no word. Words that share a fragment share its time."""
     text = "".join(fragment.text for fragment in fragments)
     edges = [0, *accumulate(len(fragment.text) for fragment in fragments)]
+    letters = [0, *accumulate(map(str.isalnum, text))]
     words = []
     for first, last in word_spans(text):
         syllables: list[TimedSyllable] = []
         lead, backing = "", False
         for i in range(bisect_right(edges, first) - 1, bisect_right(edges, last - 1)):
             fragment = fragments[i]
-            low, high = max(first - edges[i], 0), last - edges[i]
-            piece = fragment.text[low:high]
+            low, high = max(first, edges[i]), min(last, edges[i + 1])
+            piece = text[low:high]
             if is_word(piece):
-                syllables.append(replace(_share(fragment, low, high), text=lead + piece))
+                counts = (letters[at] - letters[edges[i]] for at in (low, high, edges[i + 1]))
+                syllables.append(replace(_share(fragment, *counts), text=lead + piece))
                 lead, backing = "", fragment.backing
             elif syllables:
                 syllables[-1] = replace(syllables[-1], text=syllables[-1].text + piece)
@@ -51,11 +53,10 @@ def join_fragments(fragments: Sequence[Fragment], *, singer: str | None = None) 
     return TimedLine(" ".join(text.split()), words[0].start, max(word.end for word in words), tuple(words), singer)
 
 
-def _share(fragment: Fragment, low: int, high: int) -> TimedSyllable:
-    """The time of a fragment's characters `low` to `high`, in proportion to their letters."""
-    if not is_word(fragment.text[:low]) and not is_word(fragment.text[high:]):
+def _share(fragment: Fragment, before: int, upto: int, total: int) -> TimedSyllable:
+    """The time of the letters from `before` to `upto`, of a fragment's `total`."""
+    if upto - before == total:
         return TimedSyllable("", fragment.start, fragment.end, fragment.notes)
-    before, upto, total = (sum(map(str.isalnum, fragment.text[:at])) for at in (low, high, None))
     start, end = (fragment.start + (fragment.end - fragment.start) * count / total for count in (before, upto))
     notes = tuple(
         replace(note, start=max(note.start, start), end=min(note.end, end))

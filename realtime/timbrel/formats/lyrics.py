@@ -50,7 +50,7 @@ _LRC_STAMP = r"^[ \t]*(?:\[ ?\d{1,4}:\d\d?[.,:\d]{0,10} ?\]|<\d{1,4}:\d\d\.\d{1,
 FORMATS = {
     format.name: format
     for format in (
-        Format("json", ".json", "application/json", "alignment_json", r'\A\s*\{\s*"\w+"\s*:'),
+        Format("json", ".json", "application/json", "alignment_json", r'\A\s*\{\s*"\w+"\s*:|"version": *\d'),
         Format("ass", ".ass", "text/x-ssa", "ass", r"\A\s*\[Script Info\]|^Dialogue: ?\S+,\d+:\d\d:"),
         Format("vtt", ".vtt", "text/vtt", "webvtt", r"\A\s*WEBVTT"),
         Format("ttml", ".ttml", "application/ttml+xml", "ttml", r"\A\s*(?:<\?xml|<(?:\w+:)?tt[\s>])"),

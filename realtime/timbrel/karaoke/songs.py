@@ -7,16 +7,14 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from timbrel.audio.folder import AUDIO_SUFFIXES
 from timbrel.errors import TimbrelError
 from timbrel.karaoke.tags import read_tags
 from timbrel.lyrics.alignment import Alignment
 from timbrel.lyrics.text import Lyrics, parse_lyrics, read_lyrics
 
-AUDIO_SUFFIXES = (
-    *(".flac", ".wav", ".aiff", ".aif", ".m4a", ".opus", ".ogg", ".oga", ".mp3", ".aac", ".wma", ".ape", ".wv"),
-    *(".mp4", ".mkv", ".webm", ".mov"),
-)
 LYRICS_SUFFIXES = (".txt", ".lrc", ".elrc", ".srt", ".vtt", ".ttml", ".ass")
+_BEST_AUDIO_FIRST = (".flac", ".wav", *sorted(AUDIO_SUFFIXES - {".mp4", ".webm"}), ".wma", ".mp4", ".mkv", ".webm")
 _STEM_NAME = re.compile(r"(?:^|[\W_])(?:vocals|instrumental|instr|voc|accompaniment|karaoke)\W*$")
 _LONE_NAMES = ("lyrics", "song")
 
@@ -37,12 +35,12 @@ def _pair(paths: Sequence[Path]) -> Iterator[tuple[Path, list[Path]]]:
     lyrics: dict[str, list[Path]] = {}
     for path in _with_suffixes(paths, LYRICS_SUFFIXES):
         lyrics.setdefault(_key(path), []).append(path)
-    # Of one song in several formats, the first in AUDIO_SUFFIXES is heard. Its stems are no songs of their own.
-    songs = {_key(path): path for path in reversed(_with_suffixes(paths, AUDIO_SUFFIXES))}
-    whole = {key: path for key, path in songs.items() if key in lyrics or not _STEM_NAME.search(path.stem.lower())}
-    for key, path in sorted((whole or songs).items()):
+    # One song in several formats is heard once, and its stems are no songs of their own.
+    songs = {path.stem.casefold(): path for path in reversed(_with_suffixes(paths, _BEST_AUDIO_FIRST))}
+    whole = [path for name, path in songs.items() if _key(path) in lyrics or not _STEM_NAME.search(name)]
+    for path in sorted(whole or songs.values()):
         alone = [each for name in _LONE_NAMES for each in lyrics.get(name, [])] if len(whole) == 1 else []
-        yield path, lyrics.get(key, []) + alone
+        yield path, lyrics.get(_key(path), []) + alone
 
 
 def _with_suffixes(paths: Sequence[Path], suffixes: Sequence[str]) -> list[Path]:

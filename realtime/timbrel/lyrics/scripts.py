@@ -27,11 +27,11 @@ def romanize(text: str) -> str:
 
 
 def plain_spelling(word: str) -> str:
-    """Lower case, with composed accents, straight apostrophes and no web page entities."""
-    if "&" in word:
+    """Lower case, with composed accents, straight apostrophes and none of a web page's markup."""
+    if "&" in word or "<" in word:
         from html import unescape
 
-        word = unescape(word)
+        word = re.sub("</?(?:[biu]|em|strong)>", "", unescape(word))
     if word.isascii():
         return word.lower().replace("`", "'")
     word = unicodedata.normalize("NFKC", word.translate(_APOSTROPHES)).lower()

@@ -37,6 +37,11 @@ _PREFIX = re.compile(r"(?:\[([^\[\]:]{1,40}):?\]:?|\(([^():]{1,40}):\)|([^\s:\[(
 _VOICES = re.compile(
     r"[pv] ?\d|[mfd]|both|all|male|female|duet|together|choir|(?:singer|voice) ?\w|ambos|beide|tutti", re.I
 )
+_SUNG_BEFORE_COLON = re.compile(
+    r"(?:\w+ )?(?:say(?:s|ing|in')?|said|sing(?:ing|in')?|listen|look|question|answer|remember|oh|hey|yeah|no|yes|well"
+    r"|so|and|but|like|now|one|two|three|first|second|dime|dice|dis|dit|sag|sagt)",
+    re.I,
+)
 _CHORD = r"[A-G][#b]?(?:m|maj|min|dim|aug|sus|add)?\d{0,2}(?:sus\d)?(?:/[A-G][#b]?)?"
 _PAGE_FURNITURE = re.compile(
     r"\A\s*\d+ Contributors?.*?(?:Lyrics|$)|^You might also like(?=$|\[|[A-Z\d])|^See .* Live ?Get tickets.*$"
@@ -149,6 +154,7 @@ def _singers(rows: list[str]) -> set[str]:
         name = _name(prefix) if prefix else ""
         words = [word for word in name.split() if word not in ("&", "and", "+")]
         is_name = 0 < len(words) <= 3 and all(word[0].isupper() or word.isdigit() for word in words)
+        is_name = is_name and not _SUNG_BEFORE_COLON.fullmatch(name)
         if _label(name, set()) or (not name and _is_marker(row)):
             continue
         if is_name or _VOICES.fullmatch(name):
@@ -156,7 +162,7 @@ def _singers(rows: list[str]) -> set[str]:
         if first_is_named is None:
             first_is_named = name in names
     voices = {name for name in names if _VOICES.fullmatch(name)}
-    is_cast = len(names) > 1 and (first_is_named or voices or max(names.values()) > 1)
+    is_cast = len(names) > 1 and (first_is_named or voices or min(names.values()) > 1)
     return set(names) if is_cast else voices
 
 

@@ -15,13 +15,14 @@ _TOKEN = re.compile(r"\S+")
 _LINE_BREAK = re.compile(r"\r{0,2}\n|\r|[\v\f\x85\u2028\u2029]")
 # Joiners shape Persian, Indic scripts and emoji, so they go only from beside Latin letters and spaces.
 _INVISIBLE = re.compile(
+    r"\x1b\[[\d;]{0,12}m|(?m:^```\w{0,12} *$)|"
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u3164\ufeff\ufffe\uffff"
     r"\ud800-\udfff]|(?<![^\x00-\u024f])[\u200c\u200d]+"
 )
 
 
 def clean_text(text: str) -> str:
-    """`text` with plain line breaks, and without the invisible characters that web pages bring."""
+    """`text` with plain line breaks, and without the invisible marks that web pages, chats and terminals bring."""
     return _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
 
 
@@ -48,7 +49,7 @@ def word_spans(line: str) -> list[tuple[int, int]]:
 
 @cache
 def _units() -> re.Pattern[str]:
-    with_furigana = f"[{HAN}]+[(（《][{KANA}ー]+[)）》]"
+    with_furigana = f"[{HAN}]{{1,8}}[(（《][{KANA}ー]+[)）》]"
     unspaced = f"{with_furigana}|[{HAN}]|[{KANA}][{_KANA_TAILS}]*|{_THAI_AND_LAO}|{_MYANMAR_AND_KHMER}"
     return re.compile(rf"({unspaced})|[^\W_]")
 
