@@ -44,6 +44,7 @@ def test_a_spreadsheet_runs_no_label_as_a_formula(tmp_path):
     ("name", "text"),
     [
         ("a.txt", "0,000000\t0,500000\tAA\r\n\\\t100\t200\r\n0,5\t1,25\tB\r\n\r\n"),
+        ("a.txt", '# take 2\n"0"\t"0.5"\t"AA"\n"0.5"\t"1.25"\t"B"\n'),
         ("a.lab", "0.0 0.5 AA\n0.5 1.25 B"),
         ("a.lab", "5000000 12500000 B -12.5\n0 5000000 AA -301.25 word\n"),
         ("a.CSV", "My labels;;\nLabel;Start (s);End (s)\nAA;0;0,5\n;;\nB;0,5;1,25\n"),
@@ -58,6 +59,7 @@ def test_files_as_other_programs_save_them(tmp_path, name, text):
     ("name", "text", "cause"),
     [
         ("a.txt", "0\t1\tAA\npaper boats\n", "line 2"),
+        ("a.csv", "start,end,label\n#REF!,1,AA\n", "line 2"),
         ("a.lab", "2 1 AA", "from 2 to 1"),
         ("a.lab", "nan 1 AA", "from nan"),
         ("a.csv", "a,b\n1,2\n", "header"),

@@ -99,10 +99,10 @@ class ContainerDecoder:
         if frame.sample_rate != self.sample_rate or frame.layout.nb_channels != self.channels:
             # Files joined end to end can change their shape midway.
             yield from self._reshaped(frame)
-        elif frame.format.is_planar:
-            yield as_float32(frame.to_ndarray().ravel()).reshape(self.channels, -1)
-        else:
-            yield as_float32(frame.to_ndarray().reshape(-1, self.channels)).T
+            return
+        samples: np.ndarray = frame.to_ndarray()
+        planes = samples if frame.format.is_planar else samples.reshape(-1, self.channels).T
+        yield planes if planes.dtype == np.float32 else as_float32(planes.T).T
 
     def _reshaped(self, frame: av.AudioFrame) -> Iterator[Floats]:
         resampler = av.AudioResampler("fltp", f"{self.channels}c", self.sample_rate)

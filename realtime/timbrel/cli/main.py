@@ -1,5 +1,6 @@
 """The `timbrel` command. Each subcommand's module is imported only when it runs."""
 
+import io
 import os
 import sys
 from pkgutil import resolve_name
@@ -72,6 +73,8 @@ def discard_stdout() -> None:
 
 def main() -> None:
     """Run a command, and turn each fault that is not a bug into one line and an exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # what is piped is UTF-8, as files are, whatever the locale
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         status = timbrel(standalone_mode=False)
         sys.stdout.flush()

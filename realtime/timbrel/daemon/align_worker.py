@@ -5,7 +5,6 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import OrderedDict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +15,7 @@ NICENESS = 15
 REMEMBERED_SONGS = 4
 
 # Phoneme scores, not audio, and only of songs whose client means to move pins; by the hash of the file.
-_remembered: OrderedDict[bytes, Heard] = OrderedDict()
+_remembered: dict[bytes, Heard] = {}
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def _hear_once(audio: Path, order: Order) -> Heard:
         digest = hashlib.file_digest(file, "sha256").digest()
     heard = _remembered[digest] = _remembered.pop(digest, None) or _hear(audio, order)
     if len(_remembered) > REMEMBERED_SONGS:
-        _remembered.popitem(last=False)
+        del _remembered[next(iter(_remembered))]
     return heard
 
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 
 from timbrel.errors import TimbrelError
-from timbrel.formats.span_rows import HEADER_WORDS, span_from_cells
+from timbrel.formats.span_rows import HEADER_WORDS, is_comment, span_from_cells
 from timbrel.formats.spans import Span
 
 COLUMN_WORDS = (HEADER_WORDS, ("end", "stop", "offset"), ("label", "text", "phone", "name", "class"))
@@ -20,7 +20,7 @@ def parse(text: str, name: str) -> list[Span]:
         rows = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
         spans = []
         for row in rows:
-            if any(cell.strip() for cell in row) and not row[0].startswith("#"):
+            if any(cell.strip() for cell in row) and not is_comment(row[0]):
                 start, end, label = (row[column] if column < len(row) else "" for column in columns)
                 label = label[1:] if label[:1] == "'" and label[1:].startswith(FORMULA_STARTS) else label
                 spans.append(span_from_cells(start, end, label, where=f"{name}, line {skipped + rows.line_num}"))

@@ -1,5 +1,6 @@
 """What the label formats with one span a row share."""
 
+import re
 from collections.abc import Iterator
 from math import inf
 
@@ -23,11 +24,16 @@ def span_from_cells(start: str, end: str, label: str, *, where: str) -> Span:
 def split_rows(text: str, name: str) -> Iterator[Span]:
     """Rows of start, end and label with white space between; blank rows, comments and a header are passed over."""
     for number, line in enumerate(text.splitlines(), 1):
-        cells = line.split(maxsplit=2)
+        cells = [cell.strip('"') for cell in line.split(maxsplit=2)] if line[:1] == '"' else line.split(maxsplit=2)
         # Audacity puts a label's frequency range on a row that starts with a backslash.
-        if cells and not cells[0].lower().startswith(("\\", "#", *HEADER_WORDS)):
+        if cells and not is_comment(cells[0]) and not cells[0].lower().startswith(("\\", *HEADER_WORDS)):
             start, end, label = [*cells, "", ""][:3]
             yield span_from_cells(start, end, label, where=f"{name}, line {number}")
+
+
+def is_comment(cell: str) -> bool:
+    """A spreadsheet's #REF! or #N/A is no comment, but a broken row."""
+    return cell.startswith("#") and not re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", cell)
 
 
 def one_line(label: str) -> str:
