@@ -43,13 +43,29 @@ def test_section_markers_are_not_sung(marker):
     assert sung(f"{marker}\n{A}\n\n[Outro]\n{B}") == [A, B]
 
 
+@pytest.mark.parametrize("marker", ["[Whistling solo]", "[Music plays]", "[laughs]", "[Verse 2 - quietly]"])
+def test_directions_inside_a_stanza_are_not_sung(marker):
+    assert sung(f"{A}\n{marker}\n{B}") == [A, B]
+
+
 def test_markers_before_or_among_the_words():
     assert sung(f"Verse 1: {A}\n[Chorus] {B}") == [A, B]
     assert sung(f"[Verse 1] {A} [Chorus] {B}") == [A, B]
 
 
 @pytest.mark.parametrize(
-    "line", ["Solo", "Break", "Bridge over the water", "Listen: it rains", "All", "(ooh la la)", "Part of me", "A B C"]
+    "line",
+    [
+        "Solo",
+        "Break",
+        "Bridge over the water",
+        "Listen: it rains",
+        "All",
+        "(ooh la la)",
+        "Part of me",
+        "A B C",
+        "[MESSAGE LOST]",
+    ],
 )
 def test_lines_that_only_look_like_markers_are_sung(line):
     assert sung(f"{A}\n{line}\n{B}") == [A, line, B]

@@ -39,7 +39,7 @@ def break_line(line: TimedLine, width: int = ORDINARY) -> list[TimedLine]:
         last = words[end - 1]
         reward = 2 * min(max(pauses[end], 0), 0.6) + min(last.end - last.start, 1.0)
         reward += 0.8 * (not last.text[-1].isalnum()) + 0.5 * (end < len(words) and _opens_line(words[end].text))
-        options = []
+        options: list[tuple[float, int]] = []
         for start in reversed(range(end)):
             length = columns(line.text[offsets[start] : offsets[end]].rstrip())
             if options and (length > width or pauses[start + 1] >= _LINE_PAUSE):

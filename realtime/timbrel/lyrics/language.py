@@ -48,7 +48,7 @@ _TELLING_LETTERS = {
     "en": r"th|wh|ght|ing$|in'$|'[smd]$|n't$|'ll$|'[rv]e$|[^aeiou]y$|ow|ea[^u]|oo",
     "es": r"[ñáíóú]|[ai]d[ao]s$|[ai]ndo$|dad$|^ll|ue[rnlsv][dtgovl]|[aei]mos$",
     "fr": r"[çêâîôûœë]|é[^n]*[es]$|è.|eau|eu[xr]|oi[rsxt]|ai[ts]$|ez$|ou[rv]",
-    "de": r"[äöüß]|sch|cht|ei[nt]|tz|ung$|[hgbk]en$|^ge.*t$|ich",
+    "de": r"[üß]|sch|cht|ei[nt]|tz|ung$|[hgbk]en$|^ge.*t$|ich",
     "it": r"[ìò]|[^lt]à$|zz|cch|gli|zion|[tlcgsn]{2}[oi]$|[aei]re$|gio",
     "pt": r"[ãõ]|[nl]h[aoe]",
     "nl": r"ij|aa[rnl]|oe[kdn]",

@@ -36,7 +36,7 @@ def word_spans(line: str) -> list[tuple[int, int]]:
     A word is a whitespace-separated token that holds a letter or digit. In scripts written without spaces,
     each character or cluster is a word, and punctuation stays with its neighbour.
     """
-    spans = []
+    spans: list[tuple[int, int]] = []
     for token in _TOKEN.finditer(line):
         if not is_word(token[0]):
             continue

@@ -18,6 +18,7 @@ _SUNG = {
     "da": "D AA, D AH",
     "dr": "D AA K T ER",
     "em": "AH M, EH M",
+    "every": "EH V R IY, EH V ER IY",
     "hes": "HH IY Z",
     "id": "AY D, AY D IY",
     "ill": "IH L, AY L",
