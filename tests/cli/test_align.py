@@ -107,6 +107,9 @@ def test_convert(timbrel_cli, folder):
     assert_refused(timbrel_cli("convert", "song.txt", "song.lrc"), "no timed lyrics")
     with pytest.raises(TimbrelError, match="also an input"):
         run("convert", "timed.ass", "timed.ass")
+    with pytest.raises(TimbrelError, match="holds other text"):
+        run("convert", "timed.ass", "song.txt")
+    assert (folder / "song.txt").read_text() == LYRICS
 
 
 @pytest.mark.needs("ffmpeg")

@@ -10,7 +10,7 @@ import click
 from timbrel import files
 from timbrel.errors import TimbrelError
 from timbrel.formats.ass_style import Style
-from timbrel.formats.lyrics import FORMATS, Format, format_named, output_format, render_file
+from timbrel.formats.lyrics import FORMATS, Format, check_target, format_named, output_format, render_file
 from timbrel.lyrics.alignment import Alignment
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -78,14 +78,13 @@ class Outputs:
         """Refuse, before the work starts, whatever could not be written."""
         sources = list(filter(None, (*inputs, self.background, self.vocals, self.instrumental)))
         Style.parse(self.styles)
-        for path in self.targets.keys() - {STANDARD_STREAM}:
-            files.check_output(path, inputs=sources)
+        for path, format in self.targets.items():
+            if path != STANDARD_STREAM:
+                check_target(path, format, inputs=sources)
         if self.video:
             from timbrel.karaoke.video import check_video
 
             check_video(self.video, inputs=sources)
-        elif self.background or self.instrumental:
-            raise TimbrelError("--background and --instrumental are for a video: add --video FILE.mp4")
 
     def write(self, alignment: Alignment) -> None:
         texts = {path: render_file(alignment, path, format, self.style) for path, format in self.targets.items()}
@@ -99,3 +98,5 @@ class Outputs:
 
             sound = self.instrumental or Path(alignment.audio or "")
             write_video(self.video, alignment, sound, style=self.style, background=self.background)
+        elif self.background or self.instrumental:
+            click.echo("--background and --instrumental are used only with --video FILE.mp4.", err=True)

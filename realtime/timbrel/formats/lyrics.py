@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -97,6 +98,15 @@ def read_alignment(path: files.StrPath) -> Alignment:
     except TimbrelError as error:
         raise TimbrelError(f"cannot read {path}: {error}") from error
     return replace(alignment, audio=alignment.audio and str(Path(path).parent / alignment.audio))
+
+
+def check_target(path: files.StrPath, format: Format, *, inputs: Iterable[files.StrPath]) -> None:
+    """Refuse what `check_output` does, and a chart in place of plain lyrics: both are commonly named song.txt."""
+    files.check_output(path, inputs=inputs)
+    if format.name == "ultrastar" and Path(path).is_file():
+        text = files.read_text(path)
+        if text.strip() and not detect_format(text):
+            raise TimbrelError(f"cannot write {path}: it holds other text, which a chart would replace")
 
 
 def render_file(alignment: Alignment, path: files.StrPath, format: Format, style: "Style | None" = None) -> str:

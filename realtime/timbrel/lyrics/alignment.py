@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from timbrel.files import StrPath, check_output, write_text
+from timbrel.files import StrPath, write_text
 
 if TYPE_CHECKING:
     from timbrel.formats.ass_style import Style
@@ -127,10 +127,10 @@ class Alignment:
 
     def save(self, path: StrPath, format: str | None = None, *, style: "Style | None" = None) -> None:
         """Write a file, in the format that its extension names unless `format` is given. `style` is for ASS."""
-        from timbrel.formats.lyrics import output_format, render_file
+        from timbrel.formats.lyrics import check_target, output_format, render_file
 
         chosen = output_format(path, format)
-        check_output(path, inputs=[self.audio] if self.audio else [])
+        check_target(path, chosen, inputs=[self.audio] if self.audio else [])
         write_text(path, render_file(self, path, chosen, style))
 
     @staticmethod
