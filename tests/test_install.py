@@ -13,7 +13,9 @@ from pathlib import Path
 import pytest
 
 from support.command import assert_refused, json_lines
+from support.toy_models import tones, wav_bytes
 from timbrel.cli.main import EXTRAS
+from timbrel.labels import PHONES
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -98,5 +100,9 @@ def test_an_install_runs_offline_with_its_models_and_without_the_extras(package,
         return subprocess.run(command, cwd=home, env=env, capture_output=True, text=True, check=False)
 
     assert "piano" in [event["label"] for event in json_lines(run("demo", "--json").stdout)]
-    assert_refused(run("train", "phonemes", ".", "-o", "model.onnx"), "the `train` extra")
+    for number in range(24):
+        path = tmp_path / "tones" / PHONES[number % 2] / f"{number}.wav"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(wav_bytes(tones((PHONES[number], 1))))
+    assert_refused(run("train", "instruments", tmp_path / "tones", "-o", "model.onnx"), "the `train` extra")
     assert list(home.iterdir()) == []  # no cache, and nothing of onnxruntime's telemetry

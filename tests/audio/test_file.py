@@ -7,7 +7,7 @@ import soundfile
 
 from support.toy_models import wav_bytes
 from timbrel import TimbrelError
-from timbrel.audio.file import FileSource, read_audio
+from timbrel.audio.file import FileSource, TooLongError, read_audio
 
 SECONDS = 3
 PICTURE = ("-f", "lavfi", "-i", "color=red:size=32x32:rate=5:duration=4")
@@ -131,6 +131,11 @@ def test_damage_in_the_middle_neither_ends_the_file_nor_shifts_what_follows():
 def test_bad_files_are_refused(data, cause):
     with pytest.raises(TimbrelError, match=cause):
         read_audio(io.BytesIO(data), 16000)
+
+
+def test_a_file_that_is_too_long_is_refused_before_it_is_decoded():
+    with pytest.raises(TooLongError):
+        FileSource(io.BytesIO(wav_bytes(sweep(8000), 8000)), max_seconds=2)
 
 
 def test_a_missing_file_a_folder_and_a_missing_channel_are_named(tmp_path):

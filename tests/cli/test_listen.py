@@ -33,10 +33,11 @@ def start(tone_model, *arguments, **options):
     return subprocess.Popen([TIMBREL, "listen", "--model", tone_model, *arguments], **pipes | options)
 
 
-def test_a_file_a_piped_wav_and_raw_pcm_give_the_same_labels(listen, clip):
+def test_a_file_piped_files_and_raw_pcm_give_the_same_labels(listen, clip):
     runs = [
         listen(clip, "--json"),
         listen("-", "--json", stdin=clip.read_bytes()),
+        listen("-", "--json", stdin=wav_bytes(SOUND, 48000, format="FLAC")),
         listen("-", "--json", "--rate", 48000, stdin=s16le(SOUND)),
     ]
     for run in runs:

@@ -60,7 +60,7 @@ def test_listen_shows_the_label_scores_and_mouth(page, daemon):
     visit(page, daemon, "listen")
     page.select_option("#model", "tones")
     page.click("#listen-start")
-    expect(page.locator("#history")).to_contain_text("EY")
+    expect(page.locator("#history")).to_contain_text("OW")
     expect(page.locator("#mouth")).to_have_attribute("data-shape", "D")
     expect(page.locator("#label")).to_have_text("AA")
     expect(page.locator("#scores li").first).to_contain_text("AA")

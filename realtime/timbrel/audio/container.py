@@ -50,6 +50,8 @@ class ContainerDecoder:
         self.sample_rate: int = self._track.cctx.sample_rate
         self.channels: int = self._track.cctx.channels
         self.duration = self._container.duration / av.time_base if self._container.duration else None
+        # From the first frames' bit rate, unless an MP3 has the header that also gives it a start time.
+        self.guesses_duration = self._container.format.name in ("mp3", "aac") and not self._container.start_time
 
     def blocks(self) -> Iterator[Floats]:
         batch: list[Floats] = []

@@ -23,6 +23,7 @@ class Decoder(Protocol):
     sample_rate: int
     channels: int
     duration: float | None
+    guesses_duration: bool
 
     def blocks(self) -> Iterator[Floats]:
         """Float32 `(n, channels)`, up to the end of the file or the place where it is cut off."""
@@ -52,6 +53,8 @@ class FileSource(Source):
             stack.callback(self._decoder.close)
             self.sample_rate = check_sample_rate(self._decoder.sample_rate)
             self.duration = self._decoder.duration
+            if not self._decoder.guesses_duration:
+                self._check_length(self.duration or 0)
             check_channel(channel, self._decoder.channels, name=self.name)
             self._resources = stack.pop_all()
 
@@ -60,8 +63,7 @@ class FileSource(Source):
         samples = 0
         for block in self._decoder.blocks():
             samples += len(block)
-            if self._max_seconds is not None and samples > self._max_seconds * self.sample_rate:
-                raise TooLongError(f"{self.name} is longer than the limit of {self._max_seconds / 60:g} minutes")
+            self._check_length(samples / self.sample_rate)
             yield mixer.feed(block)
         self.close()
         if not samples:
@@ -69,6 +71,10 @@ class FileSource(Source):
 
     def close(self) -> None:
         self._resources.close()
+
+    def _check_length(self, seconds: float) -> None:
+        if self._max_seconds is not None and seconds > self._max_seconds:
+            raise TooLongError(f"{self.name} is longer than the limit of {self._max_seconds / 60:g} minutes")
 
 
 class TooLongError(TimbrelError):

@@ -18,7 +18,7 @@ BLOCK_SECONDS = 0.02
 RING_SECONDS = 4
 COMMON_RATES = (48_000, 44_100, 16_000)
 # An unplugged device may give no error, and just go quiet. A sound server may be slow to wake.
-START_TIMEOUT, QUIET_TIMEOUT, CLOSE_TIMEOUT = 5.0, 1.5, 1.0
+START_TIMEOUT, QUIET_TIMEOUT, CLOSE_TIMEOUT = 5.0, 1.2, 0.3
 # Sound servers claim this many channels or more, and fill them all from the one or two that exist.
 VIRTUAL_CHANNELS = 32
 

@@ -14,6 +14,8 @@ UNKNOWN_LENGTH = 2**62
 
 
 class SndfileDecoder:
+    guesses_duration = False
+
     def __init__(self, sound: soundfile.SoundFile, file: BinaryIO, name: str) -> None:
         self._sound, self._file, self._name = sound, file, name
         self.sample_rate: int = sound.samplerate

@@ -11,6 +11,9 @@ from timbrel.audio.source import Source
 from timbrel.errors import TimbrelError
 from timbrel.files import StrPath
 
+# MP3, FLAC, Ogg and Matroska, which can be decoded as they arrive.
+COMPRESSED_SIGNATURES = (b"ID3", b"\xff\xfb", b"fLaC", b"OggS", b"\x1aE\xdf\xa3")
+
 
 def open_source(
     audio: StrPath | None = None,
@@ -46,7 +49,7 @@ def _open_stdin(raw: PcmFormat | None, channel: int | None) -> Source:
     if sys.stdin is None or sys.stdin.isatty():
         raise TimbrelError("nothing is piped to standard input; leave out - to use the microphone")
     stdin = cast(BufferedReader, sys.stdin.buffer)
-    if raw is None and stdin.seekable():
+    if raw is None and (stdin.seekable() or stdin.peek(4).startswith(COMPRESSED_SIGNATURES)):
         return FileSource(stdin, channel=channel, name="standard input")
     return PipeSource(stdin, raw=raw, channel=channel)
 

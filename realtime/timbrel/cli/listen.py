@@ -13,8 +13,7 @@ from timbrel.arrays import Floats
 from timbrel.audio.source import Source
 from timbrel.audio.sources import open_source
 from timbrel.cli import listen_files
-from timbrel.cli.live import EventOutput, blocks
-from timbrel.cli.main import discard_stdout
+from timbrel.cli.live import EventOutput, blocks, printing
 from timbrel.cli.options import input_options, json_option, osc_option
 from timbrel.events import Event, LabelEvent
 from timbrel.mouth import MouthEvent
@@ -84,16 +83,12 @@ def listen(
         def report(block: Floats, events: list[Event]) -> None:
             if keep:
                 kept.extend(events)
-            try:
+            with printing(saving=keep):
                 output.send(events)
                 if view:
                     view.show(block, events, listener.recognizer.scores)
                 elif events and not as_json:
                     _print_plain(events)
-            except BrokenPipeError:
-                if not keep:
-                    raise
-                discard_stdout()  # the reader has left, but the file is still wanted
 
         for block in blocks(source):
             samples += len(block)

@@ -4,11 +4,13 @@ import json
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
 from timbrel.arrays import Floats
 from timbrel.audio.source import Source
+from timbrel.cli.main import discard_stdout
 from timbrel.errors import TimbrelError
 from timbrel.events import Event
 
@@ -66,6 +68,17 @@ def _raise_on_return(error: TimbrelError) -> None:
         raise error
 
     click.get_current_context().call_on_close(fail)
+
+
+@contextmanager
+def printing(*, saving: bool) -> Iterator[None]:
+    """Around the printing of events: a reader that leaves ends the command, unless a file is still wanted."""
+    try:
+        yield
+    except BrokenPipeError:
+        if not saving:
+            raise
+        discard_stdout()
 
 
 class EventOutput:

@@ -1,9 +1,8 @@
 """The ASGI application: its routes, and the parts behind them."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -26,6 +25,8 @@ from timbrel.daemon.upload import read_form, read_lyrics
 from timbrel.errors import TimbrelError
 from timbrel.formats.lyrics import FORMATS
 from timbrel.lyrics.alignment import DOUBTFUL_BELOW
+
+TEXT_MEGABYTES = 4
 
 
 class Daemon:
@@ -67,8 +68,7 @@ class Daemon:
 
     async def info(self) -> dict[str, Any]:
         """The live models with their labels, the formats of /v1/align, and the limits."""
-        catalogue = self._catalogue
-        infos = await asyncio.to_thread(lambda: {name: catalogue.model(name).info for name in catalogue.names})
+        infos = {name: model.info for name, model in self._catalogue.models.items()}
         return {
             "version": self.app.version,
             "models": [{"name": name, "task": info.task, "labels": info.labels} for name, info in infos.items()],
@@ -84,7 +84,7 @@ class Daemon:
 
     async def text(self, request: Request) -> Response:
         """A lyrics file as UTF-8, whichever encoding it was saved in."""
-        async with read_form(request, self._limits) as form:
+        async with read_form(request, replace(self._limits, upload_megabytes=TEXT_MEGABYTES)) as form:
             return PlainTextResponse(await read_lyrics(form, self._limits))
 
     def _add_routes(self) -> None:

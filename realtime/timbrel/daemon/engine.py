@@ -1,14 +1,14 @@
 """Runs all live streams off the event loop, in batches.
 
-A batch is whatever is waiting when a thread comes free. So one stream waits for nothing, and as the load rises,
-the batches grow and each frame costs less.
+A batch is whatever is waiting when a thread comes free. So as the load rises, the batches grow and each frame
+costs less. Among a few streams, nobody waits for company.
 """
 
 import asyncio
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -23,6 +23,7 @@ from timbrel.recognize.posteriors import feed_together
 
 THREADS = min(2, os.cpu_count() or 1)  # while one is in the model, the other can hold the interpreter
 BATCH_STREAMS = 16
+CROWD, GATHER_SECONDS = 4, 0.01  # from this many streams on, a batch that is not full waits this long to fill
 # The audio in one batch, shared among its streams: a client that sends a whole file delays the live ones little.
 BATCH_SECONDS = 2.0
 
@@ -31,28 +32,35 @@ Result = TypeVar("Result")
 
 
 class Engine:
-    def __init__(self, metrics: Metrics) -> None:
-        self._metrics = metrics
+    def __init__(self, metrics: Metrics, streams: Sized) -> None:
+        self._metrics, self._streams = metrics, streams
         self._threads = ThreadPoolExecutor(THREADS, "timbrel-engine")
         self._ready: deque[Lane] = deque()
         self._running = 0
-        self._starting = False
+        self._gathering: asyncio.TimerHandle | None = None
 
     def submit(self, lane: Lane, work: bytes | Command) -> None:
         lane.put(work)
         if not lane.scheduled:
             lane.scheduled = True
             self._ready.append(lane)
-        if not self._starting and self._running < THREADS:
-            # Later in this turn of the loop, so that the other messages that have arrived join the batch.
-            self._starting = True
-            asyncio.get_running_loop().call_soon(self._start_batches)
+            self._schedule()
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
 
+    def _schedule(self) -> None:
+        if not self._ready or self._running >= THREADS:
+            return
+        if len(self._streams) < CROWD or len(self._ready) >= BATCH_STREAMS:
+            self._start_batches()
+        elif not self._gathering:
+            self._gathering = asyncio.get_running_loop().call_later(GATHER_SECONDS, self._start_batches)
+
     def _start_batches(self) -> None:
-        self._starting = False
+        if self._gathering:
+            self._gathering.cancel()
+            self._gathering = None
         loop = asyncio.get_running_loop()
         while self._ready and self._running < THREADS:
             taken = (self._ready.popleft() for _ in range(min(len(self._ready), BATCH_STREAMS)))
@@ -85,7 +93,7 @@ class Engine:
                 self._ready.append(lane)
         self._metrics.audio.inc(seconds)
         self._metrics.delay.observe(time.monotonic() - oldest)
-        self._start_batches()
+        self._schedule()
 
 
 def run_batch(jobs: Sequence[Job]) -> list[Outcome]:

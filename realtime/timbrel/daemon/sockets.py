@@ -25,10 +25,10 @@ FLUSH_SECONDS = 5.0  # for the last events of streams that a shutdown cuts short
 class Sockets:
     def __init__(self, catalogue: Catalogue, limits: Limits, metrics: Metrics) -> None:
         self._catalogue, self._limits, self._metrics = catalogue, limits, metrics
-        self._engine, self._rooms = Engine(metrics), Rooms(limits)
-        # One thread: reading lyrics is plain Python, and several at once would crowd the live streams out.
-        self.opener = ThreadPoolExecutor(1, "timbrel-open")
         self._streams: set[asyncio.Task[object]] = set()
+        self._engine, self._rooms = Engine(metrics, self._streams), Rooms(limits)
+        # One thread: reading lyrics is plain Python, and several at once would crowd the live streams out.
+        self._opener = ThreadPoolExecutor(1, "timbrel-open")
         self._cut_short = asyncio.Event()
         self.draining = False
         metrics.streams.set_function(lambda: len(self._streams))
@@ -58,7 +58,7 @@ class Sockets:
 
     def close(self) -> None:
         self._engine.close()
-        self.opener.shutdown(cancel_futures=True)
+        self._opener.shutdown(cancel_futures=True)
 
     @asynccontextmanager
     async def _answering(self, socket: WebSocket) -> AsyncIterator[Outbox]:
@@ -98,7 +98,7 @@ class Sockets:
             key = socket.query_params.get("key")
             room = None if key is None else stack.enter_context(self._rooms.host(key))
             loop = asyncio.get_running_loop()
-            listener = await loop.run_in_executor(self.opener, open_listener, opening, self._catalogue)
+            listener = await loop.run_in_executor(self._opener, open_listener, opening, self._catalogue)
 
             def deliver(messages: list[Message]) -> None:
                 outbox.put(message for message in messages if opening.layout or message["type"] != NEW_SONG)
