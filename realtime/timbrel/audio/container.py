@@ -8,6 +8,7 @@ import numpy as np
 
 from timbrel.arrays import Floats
 from timbrel.audio.samples import as_float32
+from timbrel.audio.unnamed import Unnamed
 from timbrel.errors import TimbrelError
 
 BLOCK = 32_768
@@ -16,29 +17,12 @@ MIN_GAP, MAX_GAP = 0.02, 600.0  # seconds; a shorter jump in the timestamps is r
 FORMATS = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv"
 
 
-class _Unnamed:
-    """Hides a file's name, so that FFmpeg goes by the content, and answers a seek outside the file as C does."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.read, self.seekable = file.read, file.seekable
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        try:
-            return self._file.seek(offset, whence)
-        except (OSError, ValueError):
-            return -1
-
-    def tell(self) -> int:
-        return self._file.tell()
-
-
 class ContainerDecoder:
     def __init__(self, file: BinaryIO, name: str) -> None:
         options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
         unreadable = f"{name} is not an audio file that Timbrel can read, or it is damaged or cut off"
         try:
-            self._container = av.open(_Unnamed(file), "r", container_options=options)
+            self._container = av.open(Unnamed(file), "r", container_options=options)
         except av.FFmpegError as error:
             raise TimbrelError(unreadable) from error
         tracks = self._container.streams.audio

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, cast
 
 import numpy as np
 
@@ -42,12 +42,13 @@ class FileSource(Source):
         name: str | None = None,
         max_seconds: float | None = None,
     ) -> None:
-        self.name = name or (os.fspath(file) if isinstance(file, str | os.PathLike) else "the audio")
+        path = Path(file) if isinstance(file, str | os.PathLike) else None
+        self.name = name or str(path or "the audio")
         self._channel, self._max_seconds = channel, max_seconds
         with ExitStack() as stack:
             try:
-                opened = stack.enter_context(Path(file).open("rb")) if isinstance(file, str | os.PathLike) else file
-                self._decoder = _open_decoder(opened, self.name)
+                opened = stack.enter_context(path.open("rb")) if path else cast(BinaryIO, file)
+                self._decoder = _open_decoder(opened, path, self.name)
             except OSError as error:
                 raise TimbrelError(f"cannot read {self.name}: {error.strerror or error}") from error
             stack.callback(self._decoder.close)
@@ -90,7 +91,7 @@ def read_audio(
         return np.concatenate([*map(resampler.feed, source), resampler.flush()])
 
 
-def _open_decoder(file: BinaryIO, name: str) -> Decoder:
+def _open_decoder(file: BinaryIO, path: Path | None, name: str) -> Decoder:
     if file.seekable():
         file.seek(0)
         signature = file.read(4)
@@ -100,7 +101,7 @@ def _open_decoder(file: BinaryIO, name: str) -> Decoder:
         if signature in SNDFILE_SIGNATURES:
             from timbrel.audio.sndfile import open_sndfile
 
-            if decoder := open_sndfile(file, name):
+            if decoder := open_sndfile(file, path, name):
                 return decoder
             file.seek(0)
     from timbrel.audio.container import ContainerDecoder

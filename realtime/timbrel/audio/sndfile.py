@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import soundfile
 
 from timbrel.arrays import Floats
+from timbrel.audio.unnamed import Unnamed
 
 BLOCK = 65_536
 UNKNOWN_LENGTH = 2**62
@@ -51,18 +53,12 @@ class SndfileDecoder:
                 done -= len(block)
 
 
-class _Unnamed:
-    """Hides a file's name, from whose extension soundfile would take the format."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.read, self.seek, self.tell = file.read, file.seek, file.tell
-
-
-def open_sndfile(file: BinaryIO, name: str) -> SndfileDecoder | None:
+def open_sndfile(file: BinaryIO, path: Path | None, name: str) -> SndfileDecoder | None:
     """None for what libsndfile cannot read whole: other codecs, and files whose writer never filled in the length."""
     try:
-        sound = soundfile.SoundFile(_Unnamed(file))
-    except soundfile.SoundFileError:
+        # By its path if it has one: Ctrl-C inside a Python callback would be lost, and read as the end of the file.
+        sound = soundfile.SoundFile(path.absolute() if path else Unnamed(file))
+    except (soundfile.SoundFileError, TypeError, UnicodeError):  # the last two for names such as a.raw
         return None
     if not 0 < sound.frames < UNKNOWN_LENGTH or sound.subtype.startswith("MPEG"):
         sound.close()

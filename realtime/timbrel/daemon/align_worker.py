@@ -45,12 +45,13 @@ def run(audio: Path, order: Order) -> str:
     if order.format == "ultrastar":
         from timbrel.karaoke.notes import add_notes
 
-        alignment = add_notes(alignment, audio)
+        with audio.open("rb") as file:
+            alignment = add_notes(alignment, file)
     return alignment.dumps(order.format)
 
 
 def _hear(audio: Path, order: Order) -> Heard:
-    with audio.open("rb") as file:
+    with audio.open("rb") as file:  # not by its path, which an error would tell the client
         return hear(file, model=order.model, max_seconds=order.max_seconds)
 
 
