@@ -112,6 +112,18 @@ class Augmenter:
             samples[: rng.integers(len(samples) // 3)] = 0
         return self(samples, sample_rate, rng)[0] if rng.random() < 0.7 else samples
 
+    def machine(self, seconds: float, sample_rate: int, rng: np.random.Generator) -> Floats:
+        """A noise at quite another pitch, often with a motor's steady hum: a fan or a fridge plays no note."""
+        samples = self.background(seconds, sample_rate, rng)
+        samples = soxr.resample(samples, sample_rate, sample_rate * 2 ** rng.uniform(-0.7, 0.5), quality="LQ")
+        if rng.random() < 0.3:
+            return samples
+        times = np.arange(len(samples), dtype=np.float32) / sample_rate
+        phase = 2 * np.pi * 2 ** rng.uniform(5, 7.5) * times
+        fall = rng.uniform(0.7, 2.5)
+        hum = sum(rng.exponential() ** 2 / k**fall * np.sin(k * phase + k * k) for k in range(1, 12))
+        return add_noise(samples, np.asarray(hum, np.float32), rng.uniform(-20, 5))
+
 
 def random_microphone(sample_rate: int, rng: np.random.Generator) -> Floats:
     """Gains for `convolve`: a tilt and bumps, sometimes with a small microphone's or a low sample rate's limits."""

@@ -60,7 +60,10 @@ class Extractor:
 
     def __init__(self, groups: Sequence[str], sample_rate: int, step: float, seed: int = 0, context: int = 0) -> None:
         runs: list[list[type[FeatureGroup]]] = []
-        for kind in map(group_class, groups):
+        for name in groups:
+            kind = group_class(name)
+            if (sample_rate * step).is_integer():
+                kind = kind.for_rate(sample_rate)
             if runs and (runs[-1][0].sample_rate, runs[-1][0].window) == (kind.sample_rate, kind.window):
                 runs[-1].append(kind)
             else:

@@ -18,6 +18,11 @@ class FeatureGroup(ABC):
         self.seed = seed
         self.reset()
 
+    @classmethod
+    def for_rate(cls, sample_rate: int) -> type["FeatureGroup"]:
+        """A group that can work at a stream's own rate gives its form for that rate, and saves the resampling."""
+        return cls
+
     def reset(self) -> None:  # noqa: B027 - most groups keep no state
         """Forget all that was heard."""
 

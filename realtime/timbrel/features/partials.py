@@ -16,6 +16,8 @@ FLOOR = 1e-8  # of the strongest bin's power
 # Partials are pooled in these ranges, counted from 0.
 POOLS = np.array([0, 1, 2, 3, 5, 8, 14])
 SHORT = 1024
+# Octaves from middle C, and log10 of a piano string's stiffness there. All pianos keep close to this curve.
+PIANO_STIFFNESS = ([-3, -2.2, -1, 0, 3], [-3.6, -3.8, -3.8, -3.5, -2.1])
 
 
 def _decibels(power: Floats) -> Floats:
@@ -72,7 +74,7 @@ def _trace(levels: Floats, pitch: float, lobe: float) -> tuple[Floats, float, fl
 class Partials(ToneGroup):
     """Pitch, stiffness, and each pool of partials' level, purity, decay and beating; then the attack's noise."""
 
-    width = 10 + 7 * len(POOLS) + 12
+    width = 11 + 7 * len(POOLS) + 12 + 6
 
     def describe(self, tone: Floats, length: int) -> Floats:
         length = max(length, WINDOW + 2 * SHORT)
@@ -90,13 +92,17 @@ class Partials(ToneGroup):
         levels = np.where(places > 0, np.maximum(levels - spectrum.max(), -70), -70)
         octave = math.log2(bins / per_hertz / 261.6)
         stiffness = math.log10(stiffness + 1e-5)
+        stiffer = stiffness - float(np.interp(octave, *PIANO_STIFFNESS))
         roughness = np.abs(np.diff(levels, 2)[:10]) @ present[2:12] / (present[2:12].sum() + 1)
+        notches = levels[1:11] - np.maximum(levels[:10], levels[2:12])
         below = spectrum[: max(int(0.7 * bins), 2)]
         return np.concatenate(
             (
-                [octave, stiffness, stiffness - 0.45 * max(octave, -1), math.log(length), math.log(wander + 1e-3)],
+                [octave, stiffness, math.tanh(stiffer / 0.3), math.exp(-((stiffer / 0.2) ** 2))],
+                [math.log(length), math.log(wander + 1e-3)],
                 [math.log(aperiodicity + 1e-3), clear.sum(), roughness],
                 [below.max() - spectrum.max(), below.mean() - spectrum.max()],
+                [levels[1:8:2].mean() - levels[2:9:2].mean(), notches.min(), notches[:5].min()],
                 _pool(levels, np.ones(PARTIALS)),
                 _pool(heights, present),
                 _pool(np.log(np.abs(misses) + 0.05), clear),
@@ -116,6 +122,13 @@ class Partials(ToneGroup):
         decays = np.arcsinh(slopes * TONE_RATE / hop / 20)
         halves = np.rint((np.concatenate(([0], places[:-1])) + places) / 2).astype(int)
         between = levels[0, halves] - tracks[0]
+        # How the pitch moves: a plucked string starts sharp, and a bow or breath wavers.
+        near = np.rint(places).astype(int)[:, None] + np.arange(-2, 3)
+        shares = power[:, near]
+        centres = np.vecdot(shares, near) / (shares.sum(axis=2) + 1e-20)
+        weights = clear * places**2
+        cents = 1731 * (centres / np.maximum(places, 1)) @ weights / (weights.sum() + 1e-6)
+        glide = [cents[0] - cents[1], cents[0] - cents[min(count - 1, 6)], cents[1:8].std()]
         # The attack, in 3 bands and 4 short windows, against the window after them.
         shorts = power_spectrum(strided_frames(tone, 10, SHORT, SHORT // 2)[[0, 1, 2, 4, 9]] * hann(SHORT))
         bands = _decibels(np.add.reduceat(shorts[:, :186], [1, 10, 50], axis=1))
@@ -125,4 +138,5 @@ class Partials(ToneGroup):
             _pool(tracks[1] - tracks[0], clear),
             _pool(between, (places > 0).astype(float)),
             np.arcsinh((bands[:-1] - bands[-1]).ravel() / 5),
+            np.arcsinh(2 * np.array(glide)),
         ]

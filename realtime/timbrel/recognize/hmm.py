@@ -32,32 +32,32 @@ class HmmDecoder(Decoder):
             matrix = np.where(np.eye(count), stay, (1 - stay) / max(count - 1, 1))
         else:
             matrix = np.maximum(np.reshape(transitions, (count, count)), FLOOR)
-        self._transitions = matrix * np.maximum(info.priors, FLOOR) ** (-prior_weight * scale)
-        self._ones = np.ones(count)
+        # All in the posteriors' type and shape: with one row a call, casting and broadcasting would cost the most.
+        self._transitions = (matrix * np.maximum(info.priors, FLOOR) ** (-prior_weight * scale)).astype(np.float32)
+        self._floor = np.full((1, count), FLOOR, np.float32)
+        self._ones = np.ones(count, np.float32)
         self._labels, self._step, self._scale, self._margin = info.labels, info.step, float(scale), float(margin)
         self._row = 0
         self._current = -1
         self.scores = self._ones / count
 
     def decode(self, posteriors: Floats) -> list[LabelEvent]:
-        emissions = posteriors + _FLOOR
+        emissions = posteriors + self._floor
         if self._scale != 1:
-            emissions **= self._scale
+            emissions = np.maximum(emissions**self._scale, 1e-20)
         events = []
         belief = self.scores
         for row in range(len(emissions)):
             belief = belief.dot(self._transitions)
             belief *= emissions[row]
             belief /= belief.dot(self._ones)
-            best = belief.argmax()
-            if best != self._current and (self._current < 0 or belief[best] > self._margin * belief[self._current]):
-                self._current = int(best)
+            best = int(belief.argmax())
+            if best != self._current and (
+                self._current < 0 or belief.item(best) > self._margin * belief.item(self._current)
+            ):
+                self._current = best
                 time = round((self._row + row) * self._step, 6)
-                events.append(LabelEvent(time, self._labels[best], round(float(belief[best]), 3)))
+                events.append(LabelEvent(time, self._labels[best], round(belief.item(best), 3)))
         self._row += len(emissions)
         self.scores = belief
         return events
-
-
-# As an array, it also lifts the float32 posteriors to the beliefs' type in the same call.
-_FLOOR = np.array([FLOOR])

@@ -64,7 +64,9 @@ class Model:
 
     def run(self, features: Floats, state: State) -> tuple[Floats, State]:
         """Posteriors `(streams, frames, labels)` and the next state, from float32 `(streams, frames, width)`."""
-        inputs = dict(zip(self._state_names, state, strict=True), features=features)
+        inputs = {"features": features}
+        if state:
+            inputs.update(zip(self._state_names, state, strict=True))
         posteriors, *state = self._session.run(self._output_names, inputs)
         return posteriors, state
 
@@ -105,6 +107,8 @@ def load_model(model: StrPath | Model, threads: int = 1) -> Model:
     try:
         path = shipped[model] if isinstance(model, str) and model in shipped else Path(model).absolute()
         status = path.stat()
+        if path.is_dir():
+            raise IsADirectoryError(path)
     except (OSError, TypeError, ValueError) as error:
         raise TimbrelError(
             f"unknown model {str(model)!r}; give an .onnx file or one of {', '.join(shipped)}"

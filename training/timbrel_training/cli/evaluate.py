@@ -17,18 +17,23 @@ from timbrel_training.corpora.singing import read_singing
 from timbrel_training.corpora.tones import Tone, read_tones
 from timbrel_training.evaluation.live import Conditions
 from timbrel_training.evaluation.noise import score_noise
+from timbrel_training.evaluation.playing import score_mixes, score_switches, score_trust
 from timbrel_training.evaluation.singing import score_singing
 from timbrel_training.evaluation.tones import score_performances, score_tones
 
-TASKS = {
-    "tones": "instruments",
-    "performances": "instruments",
-    "singing": "phonemes",
-    "align": "phonemes",
-    "follow": "phonemes",
+PLAYING = {
+    "tones": score_tones,
+    "performances": score_performances,
+    "mixes": score_mixes,
+    "switches": score_switches,
+    "trust": score_trust,
+}
+TASKS: dict[str, str | None] = {
+    **dict.fromkeys(PLAYING, "instruments"),
+    **dict.fromkeys(("singing", "align", "follow"), "phonemes"),
     "noise": None,
 }
-LONGEST_TONE = 4.0  # seconds; recordings that are mostly longer are performances
+LONGEST_TONE = 2.75  # seconds; recordings that are mostly longer are performances
 
 
 @click.command()
@@ -73,8 +78,7 @@ def command(
     else:
         tones = read_tones(data, classes=classes, label_map=label_map)
         tones = in_split(tones, _split(tones, split, data))
-        single = kind == "tones" or (kind is None and _are_single(tones))
-        score = (score_tones if single else score_performances)(model, tones, conditions)
+        score = PLAYING[kind or ("tones" if _are_single(tones) else "performances")](model, tones, conditions)
     click.echo(json.dumps(score.to_dict()) if as_json else score.to_markdown())
 
 

@@ -3,10 +3,11 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from itertools import chain, dropwhile
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from timbrel.audio.folder import audio_files
+from timbrel.audio.folder import AUDIO_SUFFIXES, audio_files
 from timbrel.errors import TimbrelError
 from timbrel.files import StrPath, read_text
 
@@ -34,14 +35,18 @@ def read_table(path: Path) -> list[list[str]]:
     """The cells of a CSV file that has commas, semicolons or tabs between them. Empty rows are left out."""
     text = read_text(path).strip()
     try:
-        dialect = csv.Sniffer().sniff(text.splitlines()[0], ",;\t").delimiter
-    except (csv.Error, IndexError):
+        dialect = csv.Sniffer().sniff(max(text.splitlines()[:5], key=_delimiters), ",;\t").delimiter
+    except (csv.Error, ValueError):
         dialect = ","
     try:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=dialect, skipinitialspace=True)
         return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
     except csv.Error as error:
         raise TimbrelError(f"{path} is not a CSV file: {error}") from error
+
+
+def _delimiters(line: str) -> int:
+    return min(2, sum(map(line.count, ",;\t")))
 
 
 def read_index(data: StrPath) -> tuple[Path, list[Row] | None]:
@@ -54,12 +59,16 @@ def read_index(data: StrPath) -> tuple[Path, list[Row] | None]:
         raise TimbrelError(f"there is no folder or index {data}")
     folder = data if data.is_dir() else data.parent
     candidates = sorted(folder.glob("[!.]*.[cCtT][sS][vV]")) if data.is_dir() else [data]
-    tables = {path: table for path in candidates if (table := read_table(path)) and _path_column(table[0]) is not None}
+    # Rows above the one that names the columns are a title.
+    found = {path: list(dropwhile(lambda row: _path_column(row) is None, read_table(path))) for path in candidates}
+    tables = {path: table for path, table in found.items() if table}
     if len(tables) > 1:
         raise TimbrelError(f"{folder} has several indexes ({', '.join(path.name for path in tables)}); name one")
     if not tables:
-        if data.is_file():
-            raise TimbrelError(f"{data} is not an index: its first row must name a `path` column")
+        for path in candidates:
+            # Passing over an index would take its folders for classes, and lose its splits.
+            if path == data or any(Path(cell).suffix.lower() in AUDIO_SUFFIXES for cell in chain(*read_table(path))):
+                raise TimbrelError(f"{path} is not an index: its first row must name a `path` column")
         return folder, None
     [(index, (header, *body))] = tables.items()
     if not body:
@@ -86,6 +95,8 @@ def _read_row(index: Path, header: list[str], cells: list[str], number: int) -> 
     if not found:
         raise TimbrelError(f"row {number} of {index} names {typed!r:.200}, which is not a file")
     split = row.get("split", TRAIN).lower()
+    if not split:
+        raise TimbrelError(f"row {number} of {index} has no split; give it `train`, `dev` or `test`")
     return row | {"path": str(path), "split": SPLIT_NAMES.get(split, split)}
 
 

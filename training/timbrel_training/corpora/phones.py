@@ -3,6 +3,9 @@
 from timbrel.labels import NONE, PHONES
 
 SILENCES = frozenset(("", "sp", "ap", "exh", "sil", "pau", "h#", "br", "breath", "silence", "<eps>", NONE))
+# Known, but none of our labels: closures, glottal stops, vocal fry, and what a label map leaves out.
+LEFT_OUT = "-"
+SKIPPED = frozenset(("bcl", "dcl", "gcl", "pcl", "tcl", "kcl", "cl", "epi", "q", "vf", "spn", LEFT_OUT))
 FOLDS = {
     **{"ax": "AH", "ax-h": "AH", "dx": "D", "dr": "D", "tr": "T", "oh": "AO"},
     **{"axr": "ER", "ix": "IH", "ux": "UW", "hv": "HH", "el": "L", "em": "M", "en": "N", "nx": "N", "eng": "NG"},
@@ -20,6 +23,10 @@ def fold_phone(typed: str) -> str | None:
     if name in SILENCES and not typed.strip().isdigit():
         return NONE
     return name.upper() if name.upper() in PHONES else FOLDS.get(name)
+
+
+def is_known(typed: str) -> bool:
+    return typed.strip().lower() in SKIPPED or fold_phone(typed) is not None
 
 
 def paper_class(typed: str) -> str | None:

@@ -12,7 +12,7 @@ from timbrel.files import StrPath
 from timbrel.formats.spans import Span, read_spans
 from timbrel.labels import NONE
 from timbrel_training.corpora.index import TRAIN, LabelMap, read_index, split_folders
-from timbrel_training.corpora.phones import fold_phone
+from timbrel_training.corpora.phones import LEFT_OUT, fold_phone, is_known
 
 LABEL_SUFFIXES = (".lab", ".TextGrid", ".textgrid", ".txt", ".LAB", ".TXT")
 
@@ -48,7 +48,7 @@ def read_singing(data: StrPath, *, label_map: LabelMap | None = None) -> list[Ta
     if label_map:
         takes = [replace(take, spans=tuple(_mapped(span, label_map) for span in take.spans)) for take in takes]
     typed = Counter(span.label for take in takes for span in take.spans)
-    unknown = Counter({label: count for label, count in typed.items() if label != "-" and not fold_phone(label)})
+    unknown = Counter({label: count for label, count in typed.items() if not is_known(label)})
     known = sum(count for label, count in typed.items() if fold_phone(label) not in (None, NONE))
     if unknown.total() > known / 3 or not known:
         examples = ", ".join(repr(label) for label, _ in unknown.most_common(5)) or "silence"
@@ -57,7 +57,7 @@ def read_singing(data: StrPath, *, label_map: LabelMap | None = None) -> list[Ta
 
 
 def _mapped(span: Span, label_map: LabelMap) -> Span:
-    return span._replace(label=label_map.get(span.label, span.label) or "-") if span.label else span
+    return span._replace(label=label_map.get(span.label, span.label) or LEFT_OUT) if span.label else span
 
 
 def _read_any(data: Path) -> list[Take]:

@@ -90,5 +90,6 @@ def _describe(train: Sequence[Tone], labels: Sequence[str]) -> str:
     rows = [(label, len(each), len(set(each))) for label, each in sources.items() if each]
     table = markdown_table(("Class", "Recordings", "Sources"), rows)
     if lone := lone_source_labels(train):
-        return f"{table}\n\nValidation is too kind to classes with one source, which it splits by file: {', '.join(sorted(lone))}."
+        names = ", ".join(sorted(lone))
+        return f"{table}\n\nValidation is too kind to classes with one source, which it splits by file: {names}."
     return table

@@ -40,7 +40,7 @@ def relevance_projection(rows: Floats, classes: Ints, axes: int) -> Projection:
     """Each standardised feature, weighted by its worth to a forest. A kernel alone heeds the idle ones as much."""
     stride = -(-len(rows) // FOREST_ROWS)
     forest = ExtraTreesClassifier(60, min_samples_leaf=3, random_state=0).fit(rows[::stride], classes[::stride])
-    weights = (forest.feature_importances_ + 1e-6) ** 0.85
+    weights = (forest.feature_importances_ + 1e-6) ** 0.7
     return _principal(*_standardised(rows), np.diag(weights / weights.max()), axes)
 
 

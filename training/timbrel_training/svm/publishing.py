@@ -68,6 +68,5 @@ def publish(
             + ("" if scores else f"\n\n{validation.to_markdown()}")
         ),
         "Training": f"{data}\n\n{markdown_table(('Fit', ''), facts)}",
-        **recipe.notes,
     }
     return Trained(Path(output), write_card(output, sections), validation, scores, sections)

@@ -1,7 +1,6 @@
 """The choices that a training run leaves open."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from timbrel_training.evaluation.live import CLEAN, Conditions
@@ -22,4 +21,3 @@ class Recipe:
     jobs: int = -1
     seed: int = 0
     summary: str = ""
-    notes: Mapping[str, str] = field(default_factory=dict)  # more sections for the card

@@ -25,7 +25,7 @@ EXCERPT = 2 * TONE_RATE
 LEAD_IN = 5 * HOP
 AUDIBLE = 10 ** (-28 / 10)  # under this share of an excerpt's peak power, added noise may be all that is heard
 SHOWINGS = 4  # kept of each version
-BACKGROUNDS = 16  # in one job
+BACKGROUNDS = 20  # in one job
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def tone_examples(
         for tone, count in zip(tones, _share_out(tones, copies, seed), strict=True)
     ]
     versions = len(work) + sum(job.copies for job in work)
-    backgrounds = max(6, round(versions / max(len(labels) - 1, 5) / BACKGROUNDS))
+    backgrounds = max(6, round(versions / max(len(labels) - 1, 3) / BACKGROUNDS))
     work += [_Job(None, BACKGROUNDS, seed * 100_000 + index) for index in range(backgrounds)]
     key = [*groups, *map(group_class, groups), OnsetFramer, Augmenter, augmenter, *augmenter.rooms, *augmenter.noises]
     function = partial(_extract, groups=tuple(groups), augmenter=augmenter)
@@ -93,8 +93,9 @@ def _extract(job: _Job, groups: tuple[str, ...], augmenter: Augmenter) -> Arrays
     rng = np.random.default_rng(job.seed)
     showings: list[Showing] = []
     if job.path is None:
-        for _ in range(job.copies):
-            showings += _some(OnsetFramer().feed(augmenter.background(2.2, TONE_RATE, rng))[1], rng)
+        for copy in range(job.copies):
+            noise = (augmenter.machine if copy % 2 else augmenter.background)(2.2, TONE_RATE, rng)
+            showings += _some(OnsetFramer().feed(noise)[1], rng)
     else:
         excerpts = _excerpts(read_audio(job.path, TONE_RATE))
         # A long recording earns more versions than a single tone, though not in proportion.
