@@ -30,7 +30,7 @@ LIVE_COMMANDS = {"demo", "listen", "follow", "serve"}
 EXTRAS = {
     "train": {"jinja2", "joblib", "matplotlib", "numba", "scipy", "skl2onnx", "sklearn", "statsmodels"}
     | {"platformdirs", "threadpoolctl"},
-    "neural": {"mido", "onnxscript", "safetensors", "torch", "transformers"},
+    "neural": {"ctranslate2", "mido", "onnxscript", "safetensors", "torch", "transformers"},
     "cluster": {"dask", "distributed"},
 }
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
