@@ -51,7 +51,7 @@ def keep_harmonics(samples: Floats) -> Floats:
     starts = range(0, len(frames), FRAMES_AT_ONCE)
 
     @lru_cache(1)  # a short sound is one block, and is transformed once
-    def spectra(start: int) -> Floats:
+    def spectra(start: int) -> np.ndarray:
         return np.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * _HANN)
 
     path = _smoothest_path(np.concatenate([np.abs(spectra(start)) @ weights for start in starts]))

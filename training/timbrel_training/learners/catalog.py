@@ -43,7 +43,7 @@ def _grid_search(
 ) -> Fit:
     """`predict` takes the whole grid, so that it can share work between settings. A tie goes to the earlier one."""
     grid = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
-    wrong = sum((predict(fold, grid) != space.labels[fold[1]]).sum(axis=1) for fold in space.folds(GRID_FOLDS))
+    wrong = sum(np.not_equal(predict(fold, grid), space.labels[fold[1]]).sum(1) for fold in space.folds(GRID_FOLDS))
     best = int(np.argmin(wrong))
     inner_error = float(np.min(wrong) / len(space.labels))
     return Fit(predict(space.outer, [grid[best]])[0], grid[best] | {"inner_error": inner_error})

@@ -8,7 +8,7 @@ from timbrel.arrays import Floats
 from timbrel.features.ear.cochlea import SAMPLE_RATE
 from timbrel.features.ear.detailed import REPETITIONS, DetailedEar, pascals
 
-LEVELS = np.arange(0, 100, 10)
+LEVELS = tuple(range(0, 100, 10))
 FORMANTS = ((730, 90), (1090, 110), (2440, 170))  # of /a/, with their bandwidths
 PITCH = 120
 SETTLE_SECONDS, SHOWN_SECONDS = 0.06, 0.04

@@ -34,7 +34,7 @@ from timbrel_training.studies.study import (
     subsample,
     write_outputs,
 )
-from timbrel_training.svm.instruments import train_instruments
+from timbrel_training.svm.instruments import MOST_CLASSES, train_instruments
 
 PAPER_GROUPS = {"C": "periodogram", "E": "envelope", "L": "lpc-envelope", "M": "tone-mfcc"}
 MOST_GROUPS = 7  # 127 subsets
@@ -74,9 +74,11 @@ def study_groups(
 
         trials = []
         for repeat in range(repeats):
-            for kind, split in splitters.items():
+            for kind, splitter in splitters.items():
                 rng = np.random.default_rng([options.seed, repeat, kind == "sources"])
-                trials.append(Trial(split(rng), kind == "sources", subsets, GROUP_LEARNERS, int(rng.integers(2**31))))
+                trials.append(
+                    Trial(splitter(rng), kind == "sources", subsets, GROUP_LEARNERS, int(rng.integers(2**31)))
+                )
         outcomes = run_trials(runner, "Resampling", table, trials, options.memory)
         splits = {
             kind: compare_resamples(labels, trials[at :: len(splitters)], outcomes[at :: len(splitters)])
@@ -152,6 +154,8 @@ def _choose(tones: Sequence[Tone], options: Options, groups: int) -> tuple[list[
     known = [tone for tone in tones if tone.split == TRAIN]
     check_classes([tone.label for tone in known], FEWEST_TONES)
     classes = {tone.label for tone in known}
+    if len(classes) > MOST_CLASSES:
+        raise TimbrelError(f"the recordings have {len(classes)} classes, and the limit is {MOST_CLASSES}")
     held = [tone for tone in tones if tone.split != TRAIN and tone.label in classes]
     most = most_rows(options.memory, groups)
     known_limit = min(options.max_examples or (QUICK_TONES if options.quick else most), int((1 - TEST_SHARE) * most))

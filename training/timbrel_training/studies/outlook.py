@@ -63,7 +63,7 @@ def explore(runner: Runner, table: Table, split: Fold, groups: dict[str, str], o
     )
 
     fits = {name: fit for (learner, name), fit in outcome.fits.items() if learner == "SVM"}
-    inner = {name: fit.inner == table.labels[train] for name, fit in fits.items()}
+    inner = {name: np.asarray(fit.inner) == table.labels[train] for name, fit in fits.items()}
     candidates = [name for name in costs if name in fits]
     if not candidates:
         raise TimbrelError(f"no feature set can be recommended: {outcome.failures[-1]}")

@@ -92,7 +92,7 @@ def window_features(
         voice = _cut(read_take(path), times, path)
         music = None
         if pool:
-            backing = read_backing(pool[rng.integers(len(pool))])
+            backing = read_backing(pool[int(rng.integers(len(pool)))])
             starts = rng.integers(len(backing), size=(len(times), 1))
             # As loud as the take's phonemes are on average: 0 dB.
             music = backing.take(starts + np.arange(LENGTH), mode="wrap") * voice[:, CENTRE - 512 : CENTRE + 512].std()

@@ -100,7 +100,7 @@ class Butterworth:
 
 
 @compiled
-def _one_pole(x: Floats, rate: float, state: Floats) -> None:
+def _one_pole(x: Floats, rate: np.float32, state: Floats) -> None:
     for s in range(state.shape[0]):
         for t in range(x.shape[0]):
             for c in range(x.shape[1]):

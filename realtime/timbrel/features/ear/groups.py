@@ -28,7 +28,7 @@ def synchrony(rates: Floats, bins: int, lags: Ints, spontaneous: float) -> Float
             for t in range(bins):
                 together += abs(now[t] + before[t])
                 apart += abs(now[t] - decay * before[t])
-            ratio = (together - bins * spontaneous) / max(apart, 1e-6)
+            ratio = (together - bins * spontaneous) / (apart + 1e-6)
             values[centre - 1] += SYNCHRONY_LIMIT * np.arctan(ratio / SYNCHRONY_LIMIT) / 3
     return values
 
@@ -125,7 +125,7 @@ class Detailed(EarGroup):
 
 
 @compiled
-def _pool(spikes: Ints, scale: float) -> Floats:
+def _pool(spikes: Ints, scale: np.float32) -> Floats:
     pooled = np.empty((spikes.shape[1] // 8, len(spikes)), np.float32)
     for t in range(len(spikes)):
         for group in range(len(pooled)):

@@ -6,7 +6,8 @@ from timbrel.arrays import Floats
 from timbrel.features.ear.filters import Gammatone, OnePole, bark, compiled, hertz_at
 
 SAMPLE_RATE = 16000
-CENTRES = hertz_at(np.linspace(*bark(np.array([130.0, 6400.0])), 40))
+_LOWEST, _HIGHEST = bark(np.array([130.0, 6400.0]))
+CENTRES = hertz_at(np.linspace(_LOWEST, _HIGHEST, 40))
 
 INFLOW, LEAK = 58.33, 8.333  # of the synapse's reservoir, per second
 RESTING_STORE = INFLOW / (INFLOW + LEAK)
