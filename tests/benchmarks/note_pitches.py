@@ -31,7 +31,8 @@ def yin_pitch(samples, note):
 def score(path, model):
     chart = timbrel.Alignment.load(path)
     samples = read_audio(chart.audio, SAMPLE_RATE)
-    timed = timbrel.align(samples, "\n".join(line.text for line in chart.lines), model=model, sample_rate=SAMPLE_RATE)
+    lyrics = "\n".join(line.text for line in chart.lines)
+    timed = timbrel.align(samples, lyrics, model=model, sample_rate=SAMPLE_RATE)
     began = time.process_time()
     timed = add_notes(timed, samples, SAMPLE_RATE)
     cost = (time.process_time() - began) / timed.duration * 240

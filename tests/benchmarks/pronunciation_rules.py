@@ -25,7 +25,7 @@ ARPABET = {
     **{"AA": "A", "AE": "E", "EH": "E", "EY": "E", "IY": "I", "IH": "I", "Y": "I", "OW": "O", "AO": "O", "UW": "U"},
     **{"UH": "U", "W": "U", "AH": "@", "ER": "@", "AY": "A I", "AW": "A U", "OY": "O I", "DH": "D", "NG": "N"},
 }
-OWN = {"fr": {"UH": "@"}, "es": {"ʎ": "I"}}
+OWN = {"fr": {"UH": "@", "ɑ̃": "O N"}, "es": {"ʎ": "I"}}
 SYMBOL = re.compile("|".join(symbol for symbol in IPA if len(symbol) > 1) + r"|[^ˈˌː _ʔ̪-]")
 
 

@@ -19,9 +19,9 @@ SOUNDS = {
         hoy = OY; ciudad = S Y UW DH AA DH; 2 = D OW S; pingüino = P IY NG G W IY N OW
     """,
     "fr": """
-        beaucoup = B OW K UW; l'oiseau = L W AA Z OW; chantaient = SH AA N T EH; parlent = P AA R L; qu'il = K IY L
-        souvent = S UW V AA N; fille = F IY Y; ville = V IY L; nation = N AA S Y OW N; bien = B Y AE N; 2 = D UH
-        manger = M AA N ZH EY; mer = M EH R; montagne = M OW N T AA N Y; vient = V Y AE N; garçon = G AA R S OW N
+        beaucoup = B OW K UW; l'oiseau = L W AA Z OW; chantaient = SH AO N T EH; parlent = P AA R L; qu'il = K IY L
+        souvent = S UW V AO N; fille = F IY Y; ville = V IY L; nation = N AA S Y OW N; bien = B Y AE N; 2 = D UH
+        manger = M AO N ZH EY; mer = M EH R; montagne = M OW N T AA N Y; vient = V Y AE N; garçon = G AA R S OW N
     """,
     "de": """
         Straße = SH T R AA S AH; Nacht = N AA HH T; ich = IH SH; Liebe = L IY B AH; Feuer = F OY AH; Tag = T AA K
@@ -54,7 +54,7 @@ def test_the_dictionary_is_whole_from_end_to_end():
 
 def test_other_ways_to_sing_a_word():
     assert ("DH", "IY") in pronounce("the")
-    assert pronounce("rose", "fr") == (("R", "OW", "Z"), ("R", "OW", "Z", "AH"))
+    assert pronounce("rose", "fr") == (("R", "OW", "Z"), ("R", "OW", "Z", "UH"))
     assert pronounce("one-hundred")[0] in pronounce("100")
     assert pronounce("baby")[0] in pronounce("baby", "es")
 

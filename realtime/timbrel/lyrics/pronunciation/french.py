@@ -20,7 +20,7 @@ pronounce = Spelling(
         # Some vowel comes earlier in the word.
         "P": f"[{_VOWELS}].*",
     },
-    sounds={"AN": "AA N", "ON": "OW N", "IN": "AE N", "EU": "UH", "OE": "AH", "E": "AH", "U": "UW", "RH": "R"},
+    sounds={"AN": "AO N", "ON": "OW N", "IN": "AE N", "EU": "UH", "OE": "AH", "E": "UH", "U": "UW", "RH": "R"},
     words="""
         et EY; est,es EH; les L EY; des D EY; mes M EY; tes T EY; ses,ces S EY; eu,eue,eus,eues,eut,eût U; y IY; ai EY
         que K E|-; plus P L U -|S; tous T UW -|S; fils F IY S; sens S AN S|-; os OW S; ours UW RH S; mars M AA RH S
