@@ -74,7 +74,9 @@ class MouthDecoder:
 
     def decode(self, posteriors: Floats) -> list[MouthEvent]:
         events = []
-        for pooled in (1 - self._keep) * (posteriors @ self._pooling):
+        # Squared, or in any doubt the many small chances of the consonants would add up to B.
+        poses = np.square(posteriors) @ self._pooling + 1e-12
+        for pooled in (1 - self._keep) * poses / poses.sum(axis=1, keepdims=True):
             self._evidence *= self._keep
             self._evidence += pooled
             if (self._row - self._shape_row) * self._step >= SHORTEST_SHAPE - 1e-9:

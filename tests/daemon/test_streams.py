@@ -57,7 +57,10 @@ def test_streams_at_once_keep_their_own_state(daemon, tone_model):
 
 
 def test_events_come_before_the_end_and_any_spacing_ends_the_stream(daemon):
+    heard = daemon.metric("timbrel_stream_audio_seconds_total")
     with daemon.stream(model="tones") as client:
+        client.send(s16le(tones(("AA", 0.02))))  # too little for a run of its own, but it must not wait for ever
+        wait_for(lambda: daemon.metric("timbrel_stream_audio_seconds_total") > heard)
         client.send(s16le(tones(("AA", 0.3))))
         assert receive(client)["label"] == "AA"
         client.send('{"eof" : 1}')

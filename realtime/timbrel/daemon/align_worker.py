@@ -58,7 +58,7 @@ def _hear(audio: Path, order: Order) -> Heard:
 def _hear_once(audio: Path, order: Order) -> Heard:
     with audio.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").digest()
-    heard = _remembered[digest] = _remembered.pop(digest, None) or _hear(audio, order)
+    heard = _remembered[digest] = _remembered.pop(digest) if digest in _remembered else _hear(audio, order)
     if len(_remembered) > REMEMBERED_SONGS:
         del _remembered[next(iter(_remembered))]
     return heard

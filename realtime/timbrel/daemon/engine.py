@@ -1,7 +1,7 @@
 """Runs all live streams off the event loop, in batches.
 
 A batch is whatever is waiting when a thread comes free. So as the load rises, the batches grow and each frame
-costs less. Among a few streams, nobody waits for company.
+costs less.
 """
 
 import asyncio
@@ -24,6 +24,7 @@ from timbrel.recognize.posteriors import feed_together
 THREADS = min(2, os.cpu_count() or 1)  # while one is in the model, the other can hold the interpreter
 BATCH_STREAMS = 16
 CROWD, GATHER_SECONDS = 4, 0.01  # from this many streams on, a batch that is not full waits this long to fill
+RIPENING_SECONDS = 0.03  # the longest that a scrap of audio waits for more
 # The audio in one batch, shared among its streams: a client that sends a whole file delays the live ones little.
 BATCH_SECONDS = 2.0
 
@@ -41,13 +42,25 @@ class Engine:
 
     def submit(self, lane: Lane, work: bytes | Command) -> None:
         lane.put(work)
-        if not lane.scheduled:
-            lane.scheduled = True
-            self._ready.append(lane)
-            self._schedule()
+        self._consider(lane)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+
+    def _consider(self, lane: Lane) -> None:
+        if lane.scheduled or not lane.has_work:
+            return
+        if lane.ripe:
+            self._enlist(lane)
+        elif not lane.ripening:
+            lane.ripening = asyncio.get_running_loop().call_later(RIPENING_SECONDS, self._enlist, lane)
+
+    def _enlist(self, lane: Lane) -> None:
+        if lane.ripening:
+            lane.ripening.cancel()
+        lane.scheduled, lane.ripening = True, None
+        self._ready.append(lane)
+        self._schedule()
 
     def _schedule(self) -> None:
         if not self._ready or self._running >= THREADS:
@@ -74,7 +87,6 @@ class Engine:
         loop.call_soon_threadsafe(self._finish, jobs, run_batch(jobs), oldest)
 
     def _finish(self, jobs: list[Job], outcomes: list[Outcome], oldest: float) -> None:
-        self._running -= 1
         seconds = 0.0
         for (lane, work), outcome in zip(jobs, outcomes, strict=True):
             if lane.done.done():  # its client has left
@@ -88,11 +100,11 @@ class Engine:
                 seconds += len(work) / lane.bytes_per_second
             elif work.name == "eof":
                 lane.done.set_result(None)
-            lane.scheduled = lane.has_work
-            if lane.scheduled:
-                self._ready.append(lane)
+            lane.scheduled = False
+            self._consider(lane)
         self._metrics.audio.inc(seconds)
         self._metrics.delay.observe(time.monotonic() - oldest)
+        self._running -= 1
         self._schedule()
 
 

@@ -12,6 +12,8 @@ from timbrel.daemon.protocol import Command, Opening
 
 # With this much waiting, the socket is no longer read, and TCP slows the sender.
 BACKLOG_SECONDS, BACKLOG_ITEMS = 5, 32
+# Two frames in one run of a network cost little more than one: most of the time goes on fetching its weights.
+WORTHWHILE_SECONDS = 0.039
 
 
 class Job(NamedTuple):
@@ -28,6 +30,7 @@ class Lane:
         self.bytes_per_second = opening.sample_rate * self.pcm.frame_bytes
         self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.scheduled = False
+        self.ripening: asyncio.TimerHandle | None = None
         self.waiting_since = 0.0
         self.room = asyncio.Event()
         self.room.set()
@@ -37,6 +40,12 @@ class Lane:
     @property
     def has_work(self) -> bool:
         return bool(self._queue) and not self.done.done()
+
+    @property
+    def ripe(self) -> bool:
+        """Whether a command waits, or enough audio to be worth a run."""
+        commanded = any(isinstance(work, Command) for work in self._queue)
+        return commanded or self._bytes >= WORTHWHILE_SECONDS * self.bytes_per_second
 
     def put(self, work: bytes | Command) -> None:
         if not self._queue:
