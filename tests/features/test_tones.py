@@ -107,3 +107,12 @@ def test_each_note_is_shown_early_and_again_from_its_onset():
     assert [shown[:3] for shown in chunked] == [shown[:3] for shown in showings]
     assert all(np.array_equal(one.samples, other.samples) for one, other in zip(chunked, showings, strict=True))
     assert [shown[:3] for shown in OnsetFramer().feed(audio / 256)[1]] == [shown[:3] for shown in showings]
+
+
+def test_partials_take_any_sound():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        time = TIME[: int(2 ** rng.uniform(4, 15.6))]
+        hertz = 2 ** rng.uniform(3, 14.4, rng.integers(1, 4))
+        tone = np.sin(2 * np.pi * np.outer(hertz, time)).sum(axis=0).clip(-rng.uniform(0, 3), 3)
+        assert np.isfinite(values("partials", tone + rng.normal(0, 10 ** rng.uniform(-8, 0), len(time)))).all()

@@ -18,7 +18,7 @@ def autocorrelation(frames: Floats, order: int) -> Floats:
 def predictor(lags: Floats) -> Floats:
     """a1..ap of the filter A(z) = 1 + a1/z + ... that whitens a signal with these lags `(n, p + 1)`."""
     places = np.arange(lags.shape[1] - 1)
-    toeplitz = lags[:, abs(places - places[:, None])]
+    toeplitz = lags[:, np.abs(places - places[:, None])]
     # A trace of white noise keeps silence and pure tones solvable.
     toeplitz[:, places, places] += 1e-12 * lags[:, :1] + TINY
     return -np.linalg.solve(toeplitz, lags[:, 1:, None])[:, :, 0]

@@ -69,7 +69,8 @@ def command(
         click.echo(_songs(model, data, live=kind == "follow", as_json=as_json))
         return
 
-    conditions = Conditions(*(tuple(read_sounds(path, DEV)) if path else () for path in (rooms, noise)), snr=snr)
+    responses, noises = (tuple(read_sounds(path, DEV)) if path else () for path in (rooms, noise))
+    conditions = Conditions(responses, noises, snr)
     if kind == "noise":
         score = score_noise(model, read_sounds(data, split or DEV))
     elif model.info.task == "phonemes":

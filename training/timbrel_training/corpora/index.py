@@ -35,11 +35,11 @@ def read_table(path: Path) -> list[list[str]]:
     """The cells of a CSV file that has commas, semicolons or tabs between them. Empty rows are left out."""
     text = read_text(path).strip()
     try:
-        dialect = csv.Sniffer().sniff(max(text.splitlines()[:5], key=_delimiters), ",;\t").delimiter
+        delimiter = csv.Sniffer().sniff(max(text.splitlines()[:5], key=_delimiters), ",;\t").delimiter
     except (csv.Error, ValueError):
-        dialect = ","
+        delimiter = ","
     try:
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=dialect, skipinitialspace=True)
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
     except csv.Error as error:
         raise TimbrelError(f"{path} is not a CSV file: {error}") from error

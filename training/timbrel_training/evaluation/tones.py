@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -70,7 +71,8 @@ def _sounding_times(samples: Floats, sample_rate: int) -> list[float]:
 
 
 def _known(model: Model, tones: Sequence[Tone]) -> list[Tone]:
-    known = [tone for tone in tones if tone.label in model.info.labels]
+    labels = {label.casefold(): label for label in model.info.labels}
+    known = [replace(tone, label=label) for tone in tones if (label := labels.get(tone.label.casefold()))]
     if not known:
         raise TimbrelError(f"no recording has one of the model's labels, which are {', '.join(model.info.labels)}")
     return known

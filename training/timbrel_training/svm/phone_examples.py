@@ -64,11 +64,14 @@ def validation_sides(takes: Sequence[Take]) -> list[str]:
     return [take.song if several else str(take.path) for take in takes]
 
 
-def _share_out(takes: Sequence[Take], copies: int, seed: int) -> list[int]:
-    """Copies in proportion to the length of a take's phones: speech, with many short ones, would drown singing."""
+def take_weights(takes: Sequence[Take]) -> Floats:
+    """1 for singing, and less for a take of short phones: speech has so many that it would drown the singing."""
     phones = [[span.end - span.start for span in take.phones if span.label != NONE] for take in takes]
-    shares = np.array([min(1.0, (np.mean(lengths) / 0.14) ** 4) if lengths else 1.0 for lengths in phones])
-    return (copies * shares + np.random.default_rng(seed).random(len(takes))).astype(int).tolist()
+    return np.array([min(1.0, (np.mean(lengths) / 0.14) ** 4) if lengths else 1.0 for lengths in phones])
+
+
+def _share_out(takes: Sequence[Take], copies: int, seed: int) -> list[int]:
+    return (copies * take_weights(takes) + np.random.default_rng(seed).random(len(takes))).astype(int).tolist()
 
 
 def _extract(job: _Job, groups: tuple[str, ...], augmenter: Augmenter) -> Arrays:

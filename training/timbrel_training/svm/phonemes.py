@@ -19,12 +19,12 @@ from timbrel_training.svm.phone_examples import CONTEXT, LOOKAHEAD, STEP, phone_
 from timbrel_training.svm.projection import discriminant_projection
 from timbrel_training.svm.publishing import Trained, publish
 from timbrel_training.svm.recipe import Recipe
+from timbrel_training.svm.transitions import hmm_settings
 
 GROUPS = ("voice-mfcc",)
 FEWEST_TAKES = 2
 PHONE_VERSIONS = 120_000  # by default, copies bring the phones up to about this many
 AXES = 46
-DECODER = {"kind": "hmm", "stay": 0.4, "prior_weight": 0.2, "margin": 1.2}
 
 
 def train_phonemes(takes: Sequence[Take], output: StrPath, recipe: Recipe | None = None) -> Trained:
@@ -60,7 +60,7 @@ def train_phonemes(takes: Sequence[Take], output: StrPath, recipe: Recipe | None
         step=STEP,
         lookahead=LOOKAHEAD,
         context=CONTEXT,
-        decoder=DECODER,
+        decoder=hmm_settings(train),
         summary=recipe.summary or "An RBF SVM that names the phoneme being sung, every 20 ms.",
     )
     data = f"{phones:,} phones in {len(train):,} files."

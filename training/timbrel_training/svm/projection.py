@@ -21,7 +21,7 @@ class Projection(NamedTuple):
 
 def covariance(rows: Floats, mean: Floats) -> Floats:
     blocks = (rows[start : start + BLOCK] - mean.astype(np.float32) for start in range(0, len(rows), BLOCK))
-    return sum((block.T @ block).astype(np.float64) for block in blocks) / np.float64(len(rows))
+    return sum((block.T @ block for block in blocks), np.zeros((len(mean), len(mean)))) / len(rows)
 
 
 def discriminant_projection(rows: Floats, kinds: Ints, axes: int) -> Projection:
