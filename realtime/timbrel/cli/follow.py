@@ -12,8 +12,7 @@ import click
 from timbrel.audio.source import Source
 from timbrel.audio.sources import open_source
 from timbrel.cli.keys import open_keys
-from timbrel.cli.live import EventOutput, blocks
-from timbrel.cli.main import discard_stdout
+from timbrel.cli.live import EventOutput, blocks, printing
 from timbrel.cli.options import input_options, json_option, osc_option
 from timbrel.errors import TimbrelError
 from timbrel.events import Event, SongEvent, StatusEvent, WordEvent
@@ -102,16 +101,12 @@ def _follow(
         operator = Operator(follower)
 
         def report(events: list[Event]) -> None:
-            try:
+            with printing(saving=saving):
                 output.send(events)
                 if view:
                     view.show(events, operator.typed)
                 elif not as_json:
                     _print_plain(events)
-            except BrokenPipeError:
-                if not saving:
-                    raise
-                discard_stdout()  # the reader has left, but the file is still wanted
 
         for block in blocks(source):
             pressed = keys()

@@ -23,16 +23,24 @@ NEIGHBOURS = (
 PARAMS = dict(
     near=0.1,
     vowel=0.03,
-    floor=0.03,
+    floor=0.1,
     prior=0.7,
     vfloor=0.02,
-    vweight=1.0,
-    vbias=0.0,
-    scale=0.4,
-    filler=0.3,
-    beta=0.7,
-    fwin=9,
+    scale=0.27,
+    filler=0.1,
+    beta=0.85,
+    fwin=10,
+    norm=0.8,
+    nwin=500,
+    nprior=100,
+    vw=1.2,
+    vb=0,
+    art=1.0,
+    awin=75,
 )
+
+
+CHANGE_FRAMES = 4
 
 
 def _confusions() -> Floats:
@@ -67,9 +75,9 @@ class Likelihoods:
         heard = self._retime(posteriors).astype(np.float32) @ self._select
         voice = heard[:, :SILENCE].sum(axis=1, keepdims=True)
         ratios = np.empty((len(heard), ANY_VOICE + 1), np.float32)
-        sung = (voice + PARAMS["vfloor"]) ** PARAMS["vweight"] * np.exp(PARAMS["vbias"])
+        sung = voice + PARAMS["vfloor"]
         ratios[:, :SILENCE] = ((heard[:, :SILENCE] / (voice + 1e-9)) @ self._mix + PARAMS["floor"]) * sung
-        ratios[:, SILENCE] = (heard[:, SILENCE] + PARAMS["vfloor"]) ** PARAMS["vweight"]
+        ratios[:, SILENCE] = heard[:, SILENCE] + PARAMS["vfloor"]
         ratios[:, ANY_VOICE:] = sung
         return ratios
 
@@ -92,18 +100,38 @@ class Evidence:
     def __init__(self, ratios: Floats) -> None:
         self.frames = len(ratios)
         self.voice = ratios[:, ANY_VOICE] / (ratios[:, ANY_VOICE] + ratios[:, SILENCE])
-        self.logs = np.log(ratios.T, order="C")
-        background = np.maximum(self.logs[SILENCE], self._unwritten() - PARAMS["filler"])
-        self.scores = PARAMS["scale"] * (self.logs - background)
-        self.scores[ANY_VOICE] = 0
-        self.best = self.scores[: SILENCE + 1].max(axis=0)
+        self.scores = np.zeros((ANY_VOICE + 1, self.frames), np.float32)
+        steady = np.zeros(self.frames, np.float32)
+        voice_around = _sums_around(self.voice, PARAMS["nwin"]) + PARAMS["nprior"]
+        for column in range(SILENCE):
+            ratio = ratios[:, column] / ratios[:, ANY_VOICE]
+            # A band or a voice can lean towards a phone for a whole passage, which says nothing of the words.
+            lean = (_sums_around(ratio * self.voice, PARAMS["nwin"]) + PARAMS["nprior"]) / voice_around
+            self.scores[column] = np.log(ratio) - PARAMS["norm"] * np.log(lean)
+            np.maximum(steady, _sums_around(self.scores[column], PARAMS["fwin"]), out=steady)
+        # Singing without known words scores nearly as the best steady phone, so no word gains by taking it over.
+        unwritten = PARAMS["beta"] * steady / (2 * PARAMS["fwin"] + 1) - PARAMS["filler"]
+        self.scores[SILENCE] = PARAMS["vw"] * np.log(ratios[:, SILENCE] / ratios[:, ANY_VOICE])
+        self.scores[SILENCE] += PARAMS["art"] * _wordlessness(ratios, self.voice)
+        self.scores[:ANY_VOICE] -= np.maximum(self.scores[SILENCE], unwritten)
+        self.scores *= PARAMS["scale"]
+        self.best = self.scores[:ANY_VOICE].max(axis=0)
 
-    def _unwritten(self) -> Floats:
-        """Singing without known words scores nearly as the best steady phone, so no word gains by taking it over."""
-        steady = self.logs[ANY_VOICE].copy()
-        window = np.full(PARAMS["fwin"], 1 / PARAMS["fwin"], np.float32)
-        half = PARAMS["fwin"] // 2
-        for row in self.logs[:SILENCE] - self.logs[ANY_VOICE]:
-            mean = np.convolve(row, window)[half : half + self.frames]
-            np.maximum(steady, self.logs[ANY_VOICE] + PARAMS["beta"] * mean, out=steady)
-        return steady
+
+def _wordlessness(ratios: Floats, voice: Floats) -> Floats:
+    """How much less the phones change around each frame than in the song's singing at large, as a log ratio.
+
+    An instrument that is taken for a voice holds one vowel, where words keep changing.
+    """
+    roots = np.sqrt(ratios[:, :SILENCE] / ratios[:, :SILENCE].sum(axis=1, keepdims=True))
+    change = np.zeros_like(voice)
+    alike = np.einsum("tp,tp->t", roots[CHANGE_FRAMES:], roots[:-CHANGE_FRAMES])
+    change[CHANGE_FRAMES:] = voice[CHANGE_FRAMES:] * voice[:-CHANGE_FRAMES] * np.maximum(1 - alike, 0)
+    around = _sums_around(change, PARAMS["awin"]) + 0.01
+    return np.log(np.clip((around @ voice) / voice.sum() / around, 1, 20))
+
+
+def _sums_around(values: Floats, reach: int) -> Floats:
+    """Each value plus those up to `reach` before and after it."""
+    running = np.cumsum(np.pad(values, (reach + 1, reach)), dtype=float)
+    return (running[2 * reach + 1 :] - running[: -2 * reach - 1]).astype(np.float32)

@@ -106,12 +106,12 @@ class Follower:
             self._frames += len(ratios)
             return []
         events = self._announce(0) if self.line is None else []
-        for weights, voiced in zip(Tracker.weigh(ratios), ratios[:, ANY_VOICE] > ratios[:, SILENCE], strict=True):
+        for row in ratios:
             before = self._cursor.place
-            if self._cursor.update(self._tracker.step(weights)):
+            if self._cursor.update(self._tracker.step(row)):
                 events += self._moved(before)
             elif self._frames % 5 == 0:
-                events += self._review(voiced, 5)
+                events += self._review(row[ANY_VOICE] > row[SILENCE], 5)
             self._frames += 1
         return events
 

@@ -14,7 +14,7 @@ HELD_CONSONANTS = frozenset({"L", "M", "N", "NG", "R", "V", "Z"})
 P = dict(
     vu=7,
     vr=1.5,
-    vf=0.8,
+    vf=1.4,
     cr=1.0,
     cf=1.5,
     hf=0.8,
@@ -22,11 +22,13 @@ P = dict(
     wpf=0.6,
     wb=18.0,
     af=1.5,
-    ab=6.0,
-    lb=5.0,
-    lpf=0.25,
+    ab=9,
+    lb=4.0,
+    vocu=30,
+    vocr=0.8,
+    lpf=0.1,
     sb=2.0,
-    skip=12.0,
+    skip=6,
     skipp=0.7,
     alt=1.0,
     ub=9.0,
@@ -60,11 +62,17 @@ def gap_choice(kind: Gap) -> Choice:
     return Branch(()), *(Branch((sound,)) for sound in sounds)
 
 
-def _word(slot: Slot, last: bool) -> Choice:
+def _is_vocalise(slot: Slot) -> bool:
+    return len(slot.word.phones) == 1 and slot.word.phones[0] in VOWELS
+
+
+def _word(slot: Slot, last: bool, vocalise: bool) -> Choice:
     branches = []
     for number, columns in enumerate(slot.pronunciations):
         held = max((place for place, column in enumerate(columns) if PHONES[column] in VOWELS), default=-1)
         sounds = tuple(_phone(column, last and place == held) for place, column in enumerate(columns))
+        if vocalise:
+            sounds = tuple(Sound(column, peaked(2, P["vocu"], 1000, P["vocr"], P["vocr"])) for column in columns)
         branches.append(Branch(sounds, P["alt"] if number else 0.0))
     if slot.word.backing:
         branches.append(Branch(()))
@@ -74,8 +82,9 @@ def _word(slot: Slot, last: bool) -> Choice:
 def passage(phrase: Phrase) -> Passage:
     """The choices alternate between words and the gaps between them."""
     choices = []
-    for slot in phrase.slots:
-        choices += [gap_choice(slot.gap), _word(slot, slot is phrase.slots[-1])]
+    vowels_only = [False, *map(_is_vocalise, phrase.slots), False]
+    for slot, before, this, after in zip(phrase.slots, vowels_only, vowels_only[1:], vowels_only[2:], strict=False):
+        choices += [gap_choice(slot.gap), _word(slot, slot is phrase.slots[-1], this and (before or after))]
     phones = sum(len(slot.pronunciations[0]) for slot in phrase.slots if not slot.word.backing)
     skip = 0.0 if phrase.repeat or phrase.optional or not phones else P["skip"] + P["skipp"] * phones
     guide = phrase.guide and (phrase.guide[0] / STEP, phrase.guide[1] / STEP)

@@ -18,7 +18,7 @@ from timbrel.lyrics.evidence import Evidence, Likelihoods
 from timbrel.lyrics.graph import Phrase, build_graph
 from timbrel.lyrics.placing import Placed, fill_skipped, new_search, place, place_around_pins
 from timbrel.lyrics.refusals import check_length, check_match, check_singing
-from timbrel.lyrics.repeats import prefer_first_takes
+from timbrel.lyrics.repeats import pool_takes, prefer_first_takes
 from timbrel.lyrics.search import Search
 from timbrel.lyrics.text import Lyrics
 
@@ -69,9 +69,14 @@ def align_ratios(
         check_singing(evidence)
 
     search = new_search(evidence)
-    placed = place(search, _with_fitted_guides(search, phrases))
+    phrases = _with_fitted_guides(search, phrases)
+    placed = place(search, phrases)
     if check and not pins:
         check_match(evidence, search, placed)
+    if (pooled := pool_takes(ratios, placed)) is not None:
+        evidence = Evidence(pooled)
+        search = new_search(evidence)
+        placed = place(search, phrases)
     placed = prefer_first_takes(evidence, search, placed)
     sung = {one.phrase.turn for one in placed if one.heard or not one.phrase.repeat}
     placed = [one for one in placed if one.phrase.turn in sung]

@@ -14,6 +14,10 @@ T = dict(
     scale=0.5,
     filler=0.8,
     stick=0.5,
+    lrate=0.002,
+    lnorm=0.7,
+    lvw=0.4,
+    lvb=1.0,
     memory=0.2,
     vs=3,
     vl=0.3,
@@ -135,6 +139,7 @@ class Tracker:
         self._welcome = np.array(
             [{Gap.WORD: T["mid"], Gap.UNMARKED: 0.2, Gap.LINE: 1, Gap.STANZA: 3}[slot.gap] for slot in self.slots]
         )
+        self._lean = np.ones(SILENCE)
         self._recent = np.full(SILENCE, 1 / SILENCE)
         self.restart(0, sure=False)
 
@@ -169,19 +174,23 @@ class Tracker:
         landing = self._welcome / (60 + np.where(ahead < 0, -1.5 * ahead, ahead))
         self._landing = landing / landing.sum()
 
-    @staticmethod
-    def weigh(ratios: Floats) -> Floats:
-        """Likelihood ratios as `step` takes them: softened, since neighbouring frames repeat their errors."""
-        return ratios.astype(float) ** T["scale"]
-
-    def step(self, weights: Floats) -> Floats:
-        """Take one frame, and return the chance of each place."""
-        phones = weights[:SILENCE]
-        other = T["filler"] * ((1 - T["stick"]) * weights[ANY_VOICE] + T["stick"] * (self._recent @ phones))
+    def _weigh(self, ratios: Floats) -> Floats:
+        """Likelihood ratios, softened since neighbouring frames repeat their errors."""
+        silence, voice = ratios[SILENCE:].tolist()
+        phones = ratios[:SILENCE] / voice
+        self._lean += (T["lrate"] * voice / (voice + silence)) * (phones - self._lean)
+        weights = np.empty(ANY_VOICE + 1)
+        weights[:SILENCE] = phones = (phones / self._lean ** T["lnorm"]) ** T["scale"]
+        weights[SILENCE] = (silence / voice) ** T["lvw"] * T["lvb"]
+        other = T["filler"] * (1 - T["stick"] + T["stick"] * (self._recent @ phones))
         weights[ANY_VOICE] = max(other, weights[SILENCE])
         recent = (self._recent + T["memory"] / SILENCE) * phones
         self._recent = recent / recent.sum()
+        return weights
 
+    def step(self, ratios: Floats) -> Floats:
+        """Take one frame's likelihood ratios, and return the chance of each place."""
+        weights = self._weigh(ratios)
         before = self._belief
         belief = np.bincount(self._targets, before.take(self._sources) * self._chances, len(before))
         belief += before * self._stay
