@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +51,6 @@ class Duration:
         return self.stretch(impulse)
 
 
-@cache
 def peaked(shortest: int, usual: int, longest: int, rise: float, fall: float, cost: float = 0.0) -> Duration:
     """Close to a log-normal: a length scores `-cost - weight * log(length / usual) ** 2`.
 

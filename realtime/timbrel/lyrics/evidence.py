@@ -19,28 +19,16 @@ NEIGHBOURS = (
     *("UW W", "ER R", "ER AH", "L OW", "M N NG", "P B", "T D", "K G", "F V", "TH DH", "S Z", "SH ZH CH JH"),
     *("D DH", "B V", "F TH"),
 )
+NEIGHBOUR_SHARE = 0.1
+OTHER_VOWEL_SHARE = 0.03
+PRIOR_POWER = 0.7  # how far posteriors are divided by their priors
+PHONE_FLOOR, VOICE_FLOOR = 0.1, 0.02  # no frame alone can rule out a phone, or a voice
 
-PARAMS = dict(
-    near=0.1,
-    vowel=0.03,
-    floor=0.1,
-    prior=0.7,
-    vfloor=0.02,
-    scale=0.27,
-    filler=0.1,
-    beta=0.85,
-    fwin=10,
-    norm=0.8,
-    nwin=500,
-    nprior=100,
-    vw=1.2,
-    vb=0,
-    art=1.0,
-    awin=75,
-)
-
-
-CHANGE_FRAMES = 4
+FRAME_WEIGHT = 0.27  # neighbouring frames repeat their errors, so each counts for less against durations and skips
+SILENCE_WEIGHT = 1.2
+LEAN_REACH, LEAN_PRIOR_FRAMES, LEAN_DISCOUNT = 500, 100, 0.8
+STEADY_REACH, UNWRITTEN_SHARE, UNWRITTEN_COST = 10, 0.85, 0.1
+CHANGE_FRAMES, CHANGE_REACH = 4, 75
 
 
 def _confusions() -> Floats:
@@ -51,7 +39,7 @@ def _confusions() -> Floats:
         near[np.ix_(columns, columns)] = 1
     np.fill_diagonal(near, 0)
     vowels = np.array([phone in VOWELS for phone in PHONES])
-    weights = np.eye(SILENCE) + PARAMS["near"] * near + PARAMS["vowel"] * np.outer(vowels, vowels)
+    weights = np.eye(SILENCE) + NEIGHBOUR_SHARE * near + OTHER_VOWEL_SHARE * np.outer(vowels, vowels)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -64,7 +52,7 @@ class Likelihoods:
         self._select = select
         shares = np.maximum(np.asarray(priors) @ select, 1e-4)[:SILENCE]
         shares = shares / shares.sum()
-        scale = shares ** -PARAMS["prior"]
+        scale = shares**-PRIOR_POWER
         scale /= shares @ (shares * scale)
         self._mix = (_confusions() * scale).T.astype(np.float32)
         self._ratio = STEP / step
@@ -75,9 +63,9 @@ class Likelihoods:
         heard = self._retime(posteriors).astype(np.float32) @ self._select
         voice = heard[:, :SILENCE].sum(axis=1, keepdims=True)
         ratios = np.empty((len(heard), ANY_VOICE + 1), np.float32)
-        sung = voice + PARAMS["vfloor"]
-        ratios[:, :SILENCE] = ((heard[:, :SILENCE] / (voice + 1e-9)) @ self._mix + PARAMS["floor"]) * sung
-        ratios[:, SILENCE] = heard[:, SILENCE] + PARAMS["vfloor"]
+        sung = voice + VOICE_FLOOR
+        ratios[:, :SILENCE] = ((heard[:, :SILENCE] / (voice + 1e-9)) @ self._mix + PHONE_FLOOR) * sung
+        ratios[:, SILENCE] = heard[:, SILENCE] + VOICE_FLOOR
         ratios[:, ANY_VOICE:] = sung
         return ratios
 
@@ -102,19 +90,19 @@ class Evidence:
         self.voice = ratios[:, ANY_VOICE] / (ratios[:, ANY_VOICE] + ratios[:, SILENCE])
         self.scores = np.zeros((ANY_VOICE + 1, self.frames), np.float32)
         steady = np.zeros(self.frames, np.float32)
-        voice_around = _sums_around(self.voice, PARAMS["nwin"]) + PARAMS["nprior"]
+        voice_around = _sums_around(self.voice, LEAN_REACH) + LEAN_PRIOR_FRAMES
         for column in range(SILENCE):
             ratio = ratios[:, column] / ratios[:, ANY_VOICE]
             # A band or a voice can lean towards a phone for a whole passage, which says nothing of the words.
-            lean = (_sums_around(ratio * self.voice, PARAMS["nwin"]) + PARAMS["nprior"]) / voice_around
-            self.scores[column] = np.log(ratio) - PARAMS["norm"] * np.log(lean)
-            np.maximum(steady, _sums_around(self.scores[column], PARAMS["fwin"]), out=steady)
+            lean = (_sums_around(ratio * self.voice, LEAN_REACH) + LEAN_PRIOR_FRAMES) / voice_around
+            self.scores[column] = np.log(ratio) - LEAN_DISCOUNT * np.log(lean)
+            np.maximum(steady, _sums_around(self.scores[column], STEADY_REACH), out=steady)
         # Singing without known words scores nearly as the best steady phone, so no word gains by taking it over.
-        unwritten = PARAMS["beta"] * steady / (2 * PARAMS["fwin"] + 1) - PARAMS["filler"]
-        self.scores[SILENCE] = PARAMS["vw"] * np.log(ratios[:, SILENCE] / ratios[:, ANY_VOICE])
-        self.scores[SILENCE] += PARAMS["art"] * _wordlessness(ratios, self.voice)
+        unwritten = UNWRITTEN_SHARE * steady / (2 * STEADY_REACH + 1) - UNWRITTEN_COST
+        self.scores[SILENCE] = SILENCE_WEIGHT * np.log(ratios[:, SILENCE] / ratios[:, ANY_VOICE])
+        self.scores[SILENCE] += _wordlessness(ratios, self.voice)
         self.scores[:ANY_VOICE] -= np.maximum(self.scores[SILENCE], unwritten)
-        self.scores *= PARAMS["scale"]
+        self.scores *= FRAME_WEIGHT
         self.best = self.scores[:ANY_VOICE].max(axis=0)
 
 
@@ -127,7 +115,7 @@ def _wordlessness(ratios: Floats, voice: Floats) -> Floats:
     change = np.zeros_like(voice)
     alike = np.einsum("tp,tp->t", roots[CHANGE_FRAMES:], roots[:-CHANGE_FRAMES])
     change[CHANGE_FRAMES:] = voice[CHANGE_FRAMES:] * voice[:-CHANGE_FRAMES] * np.maximum(1 - alike, 0)
-    around = _sums_around(change, PARAMS["awin"]) + 0.01
+    around = _sums_around(change, CHANGE_REACH) + 0.01
     return np.log(np.clip((around @ voice) / voice.sum() / around, 1, 20))
 
 

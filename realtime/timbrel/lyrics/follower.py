@@ -170,7 +170,6 @@ class Follower:
         tracker, place = self._tracker, self._cursor.place
         self._rest = self._astray = 0
         self._takes[self.song] = self._take
-        tracker.expect_near(place)
         events = self._set_status("following")
         passed = 0 < place - before <= PASSED_WORDS and tracker.turns[place - 1] == tracker.turns[before]
         for at in range(before if passed else place - 1, place):

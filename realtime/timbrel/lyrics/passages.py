@@ -11,55 +11,45 @@ from timbrel.lyrics.search import Branch, Choice, Passage, Sound
 BACKGROUND = ANY_VOICE  # in the search's scores: no voice, or singing that the lyrics lack
 HELD_CONSONANTS = frozenset({"L", "M", "N", "NG", "R", "V", "Z"})
 
-P = dict(
-    vu=7,
-    vr=1.5,
-    vf=1.4,
-    cr=1.0,
-    cf=1.5,
-    hf=0.8,
-    wp=1.5,
-    wpf=0.6,
-    wb=18.0,
-    af=1.5,
-    ab=9,
-    lb=4.0,
-    vocu=30,
-    vocr=0.8,
-    lpf=0.1,
-    sb=2.0,
-    skip=6,
-    skipp=0.7,
-    alt=1.0,
-    ub=9.0,
-    up=1.0,
-)
+# Lengths are in frames of 20 ms, and costs in the search's weighted nats.
+VOWEL = peaked(2, 7, 500, rise=1.5, fall=1.4)
+LAST_VOWEL = peaked(2, 10, 1000, rise=1.5, fall=0.7)  # of a line, which is often held
+VOCALISE = peaked(2, 30, 1000, rise=0.8, fall=0.8)  # one "ah" of several
+CONSONANT = peaked(1, 3, 30, rise=1.0, fall=1.5)
+HELD_CONSONANT = peaked(1, 3, 250, rise=1.0, fall=0.8)
+
+SKIP_COST, SKIP_COST_A_PHONE = 6.0, 0.7
+ALTERNATIVE_COST = 1.0  # of a word's less usual pronunciation
 
 
-@cache
+def _break(cost: float) -> Duration:
+    return Duration(1, -cost, endless=True)
+
+
+_LINE_PAUSE = Sound(SILENCE, peaked(1, 15, 250, rise=0, fall=0.1))
+# Inside a line, only a short break may hold other singing.
+GAPS = {
+    Gap.WORD: (
+        Sound(SILENCE, peaked(1, 3, 120, rise=0, fall=0.6, cost=1.5)),
+        Sound(SILENCE, _break(18)),
+        Sound(BACKGROUND, peaked(8, 8, 2000, rise=0, fall=1.5, cost=9)),
+    ),
+    Gap.UNMARKED: (Sound(SILENCE, peaked(1, 5, 120, rise=0, fall=0.1, cost=1)), Sound(BACKGROUND, _break(9))),
+    Gap.LINE: (_LINE_PAUSE, Sound(BACKGROUND, _break(4))),
+    Gap.STANZA: (_LINE_PAUSE, Sound(BACKGROUND, _break(2))),
+}
+
+
 def _phone(column: int, last: bool) -> Sound:
-    """`last` marks a line's last syllable, which is often held."""
     if PHONES[column] in VOWELS:
-        return Sound(column, peaked(2, P["vu"] + 3 * last, 1000 if last else 500, P["vr"], P["vf"] / (1 + last)))
-    if PHONES[column] in HELD_CONSONANTS:
-        return Sound(column, peaked(1, 3, 250, P["cr"], P["hf"]))
-    return Sound(column, peaked(1, 3, 30, P["cr"], P["cf"]))
+        return Sound(column, LAST_VOWEL if last else VOWEL)
+    return Sound(column, HELD_CONSONANT if PHONES[column] in HELD_CONSONANTS else CONSONANT)
 
 
 @cache
 def gap_choice(kind: Gap) -> Choice:
-    """Nothing, a pause, or a break of any length. Inside a line, only a short break may hold other singing."""
-    if kind is Gap.WORD:
-        sounds = [
-            Sound(SILENCE, peaked(1, 3, 120, 0, P["wpf"], P["wp"])),
-            Sound(SILENCE, Duration(1, -P["wb"], endless=True)),
-            Sound(BACKGROUND, peaked(8, 8, 2000, 0, P["af"], P["ab"])),
-        ]
-    else:
-        pause = peaked(1, 5, 120, 0, P["lpf"], P["up"]) if kind is Gap.UNMARKED else peaked(1, 15, 250, 0, P["lpf"])
-        cost = {Gap.UNMARKED: P["ub"], Gap.LINE: P["lb"], Gap.STANZA: P["sb"]}[kind]
-        sounds = [Sound(SILENCE, pause), Sound(BACKGROUND, Duration(1, -cost, endless=True))]
-    return Branch(()), *(Branch((sound,)) for sound in sounds)
+    """Nothing, a pause, or a break of any length."""
+    return Branch(()), *(Branch((sound,)) for sound in GAPS[kind])
 
 
 def _is_vocalise(slot: Slot) -> bool:
@@ -72,8 +62,8 @@ def _word(slot: Slot, last: bool, vocalise: bool) -> Choice:
         held = max((place for place, column in enumerate(columns) if PHONES[column] in VOWELS), default=-1)
         sounds = tuple(_phone(column, last and place == held) for place, column in enumerate(columns))
         if vocalise:
-            sounds = tuple(Sound(column, peaked(2, P["vocu"], 1000, P["vocr"], P["vocr"])) for column in columns)
-        branches.append(Branch(sounds, P["alt"] if number else 0.0))
+            sounds = tuple(Sound(column, VOCALISE) for column in columns)
+        branches.append(Branch(sounds, ALTERNATIVE_COST if number else 0.0))
     if slot.word.backing:
         branches.append(Branch(()))
     return tuple(branches)
@@ -86,6 +76,6 @@ def passage(phrase: Phrase) -> Passage:
     for slot, before, this, after in zip(phrase.slots, vowels_only, vowels_only[1:], vowels_only[2:], strict=False):
         choices += [gap_choice(slot.gap), _word(slot, slot is phrase.slots[-1], this and (before or after))]
     phones = sum(len(slot.pronunciations[0]) for slot in phrase.slots if not slot.word.backing)
-    skip = 0.0 if phrase.repeat or phrase.optional or not phones else P["skip"] + P["skipp"] * phones
+    skip = 0.0 if phrase.repeat or phrase.optional or not phones else SKIP_COST + SKIP_COST_A_PHONE * phones
     guide = phrase.guide and (phrase.guide[0] / STEP, phrase.guide[1] / STEP)
     return Passage(choices[0], tuple(choices[1:]), skip, guide, phrase.opens_line)

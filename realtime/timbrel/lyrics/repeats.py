@@ -13,11 +13,9 @@ from timbrel.lyrics.passages import passage
 from timbrel.lyrics.placing import Placed, placed_by
 from timbrel.lyrics.search import Search
 
-R = dict(same=0.6, clear=0.5, pool=1)
-SAME_LINE = 0.65  # a take that gains this share of the best take's score is the same words
-CLEAR_GAIN = 8.0  # below this score, a take says too little to be compared
+SAME_LINE = 0.6  # a take that gains this share of the best take's score is the same words
+CLEAR_GAIN = 0.5  # below this score a phone, a take says too little to be compared
 SHORTEST_TAKE = 0.6  # of the best take's length
-
 
 MOST_PARTNERS = 4  # later takes that each line is compared with
 SAME_RHYTHM_FRAMES = 4
@@ -32,7 +30,7 @@ def pool_takes(ratios: Floats, placed: Sequence[Placed]) -> Floats | None:
     What hides a word in one chorus is seldom there in the next.
     """
     echoes = list(_echoes(placed))
-    if not echoes or not R["pool"]:
+    if not echoes:
         return None
     logs = np.log(ratios / (ratios[:, SILENCE] + ratios[:, ANY_VOICE])[:, None])
     pooled, takes = logs.copy(), np.ones((len(logs), 1), np.float32)
@@ -106,7 +104,7 @@ def prefer_first_takes(evidence: Evidence, search: Search, placed: Sequence[Plac
                 one.phrase, search.best_routes([replace(passage(one.phrase), skip=0)], free, span[0])[0]
             )
             if gain(evidence, earlier) < max(
-                R["same"] * gain(evidence, one), R["clear"] * sum(len(spot.columns) for spot in one.spots)
+                SAME_LINE * gain(evidence, one), CLEAR_GAIN * sum(len(spot.columns) for spot in one.spots)
             ):
                 break
             one = earlier

@@ -1,7 +1,7 @@
 """The forward pass over the graph: after each frame, how likely the singer is to be on each word."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,39 +10,37 @@ from timbrel.labels import PHONES, VOWELS
 from timbrel.lyrics.evidence import ANY_VOICE, SILENCE
 from timbrel.lyrics.graph import Gap, Phrase, Slot
 
-T = dict(
-    scale=0.5,
-    filler=0.8,
-    stick=0.5,
-    lrate=0.002,
-    lnorm=0.7,
-    lvw=0.4,
-    lvb=1.0,
-    memory=0.2,
-    vs=3,
-    vl=0.3,
-    cl=0.5,
-    held=0.06,
-    cs=2,
-    wp=0.15,
-    wl=0.08,
-    wf=1e-4,
-    wpf=1e-3,
-    lp=0.7,
-    ll=0.02,
-    lf=0.01,
-    lpf=3e-3,
-    fx=3e-3,
-    fp=0.01,
-    skip=0.01,
-    again=0.003,
-    jump=1e-5,
-    jumpw=1e-7,
-    jumpf=1e-4,
-    mid=0.02,
-    start=0.05,
-    alt=0.3,
-)
+# Chances a frame of leaving a state. A vowel is an onset, a short state, and sometimes a long one.
+ONSET_ENDS, SHORT_ENDS, LONG_ENDS, CONSONANT_ENDS = 0.6, 0.22, 0.04, 0.35
+HELD, HELD_AT_LINE_END = 0.03, 0.1
+FILLER_TO_WORD, FILLER_TO_PAUSE = 5e-3, 0.01
+JUMP_FROM_WORD, JUMP_FROM_PAUSE, JUMP_FROM_FILLER = 1e-10, 1e-8, 1e-7
+BACK_HOME = 1e-5  # to where the cursor was last trusted
+
+# Weights against the expected way on, which has 1.
+LINE_SKIPPED, LINE_AGAIN, ALTERNATIVE, STARTS_ELSEWHERE = 1e-3, 1e-4, 0.3, 1e-3
+
+PHONE_WEIGHT, SILENCE_WEIGHT = 0.5, 0.4  # powers of the likelihood ratios
+LEAN_RATE = 0.002  # how fast a voice's or a band's lean towards some phones is learnt, and discounted
+FILLER_STAYS, FILLER_FIT, MISHEARD = 0.85, 0.9, 0.1
+
+
+class _Rest(NamedTuple):
+    """What may happen before a word. A filler is any voice that the lyrics lack."""
+
+    pause: float  # the share of words' ends that lead to one
+    filler: float
+    resume: float  # the chance a frame that a pause ends in the word
+    stray: float  # and in a filler
+    welcome: float  # how likely a jump is to land here
+
+
+RESTS = {
+    Gap.WORD: _Rest(pause=0.04, filler=1e-4, resume=0.08, stray=1e-3, welcome=0.02),
+    Gap.UNMARKED: _Rest(pause=0.25, filler=0.0017, resume=0.03, stray=3e-3, welcome=0.2),
+    Gap.LINE: _Rest(pause=0.7, filler=0.01, resume=0.03, stray=3e-3, welcome=1),
+    Gap.STANZA: _Rest(pause=0.7, filler=0.01, resume=0.03, stray=3e-3, welcome=3),
+}
 
 
 class _Builder:
@@ -64,19 +62,23 @@ class _Builder:
     def word(self, slot: Slot, place: int, last: bool) -> tuple[list[tuple[int, float]], list[tuple[int, float]]]:
         """The word's first states with their shares, and its last states with their chances of leaving."""
         firsts, lasts = [], []
-        total = 1 + T["alt"] * (len(slot.pronunciations) - 1)
+        total = 1 + ALTERNATIVE * (len(slot.pronunciations) - 1)
         for number, columns in enumerate(slot.pronunciations):
             held = max((at for at, column in enumerate(columns) if PHONES[column] in VOWELS), default=-1)
-            chain = []
+            exits: list[tuple[int, float]] = []
             for at, column in enumerate(columns):
+                state = self.state(column, place)
+                self.link(exits, [(state, 1)])
+                if not at:
+                    firsts.append((state, (ALTERNATIVE if number else 1) / total))
                 if PHONES[column] in VOWELS:
-                    rates = [0.6] * (T["vs"] - 1) + [T["held"] if last and at == held else T["vl"] / 2]
+                    short, long = self.state(column, place), self.state(column, place)
+                    self.link([(state, ONSET_ENDS)], [(short, 1)])
+                    self.link([(short, HELD_AT_LINE_END if last and at == held else HELD)], [(long, 1)])
+                    exits = [(short, SHORT_ENDS), (long, LONG_ENDS)]
                 else:
-                    rates = [0.8] * (T["cs"] - 1) + [T["cl"] * 0.7]
-                chain += [(self.state(column, place), rate) for rate in rates]
-            self.moves += [(state, following, rate) for (state, rate), (following, _) in pairwise(chain)]
-            firsts.append((chain[0][0], (T["alt"] if number else 1) / total))
-            lasts.append(chain[-1])
+                    exits = [(state, CONSONANT_ENDS)]
+            lasts += exits
         return firsts, lasts
 
 
@@ -104,21 +106,17 @@ class Tracker:
                 lasts.append(last)
 
         for at, gap in enumerate(gaps):
-            inside = gap is Gap.WORD
-            to_pause, to_filler = (T["wp"], T["wf"]) if inside else (T["lp"], T["lf"])
-            resume, stray = (T["wl"], T["wpf"]) if inside else (T["ll"], T["lpf"])
-            if gap is Gap.UNMARKED:
-                to_pause, to_filler = 0.25, T["lf"] / 6
+            to_pause, to_filler, resume, stray, _ = RESTS[gap]
             build.link(lasts[at], [(pauses[at], to_pause), (fillers[at], to_filler)])
             build.link([(pauses[at], stray)], [(fillers[at], 1)])
-            build.link([(fillers[at], T["fp"])], [(pauses[at], 1)])
+            build.link([(fillers[at], FILLER_TO_PAUSE)], [(pauses[at], 1)])
             ways = self._ways_on(at, optional)
             total = max(sum(ways.values()), 1)
             build.link(
                 [
                     *((state, rate * (1 - to_pause - to_filler)) for state, rate in lasts[at]),
                     (pauses[at], resume),
-                    (fillers[at], T["fx"]),
+                    (fillers[at], FILLER_TO_WORD),
                 ],
                 [(state, share * weight / total) for word, weight in ways.items() for state, share in firsts[word]],
             )
@@ -129,16 +127,15 @@ class Tracker:
         self._sources, self._targets, self._chances = sources, targets, chances
         self._stay = 1 - np.bincount(sources, chances, len(self._columns))
         # Were a rest to lose what it sends to words that then fail, a long one would drain away to other places.
-        self._stay[fillers] = 1 - T["fp"]
-        self._stay[[pause for pause, gap in zip(pauses, gaps, strict=True) if gap is not Gap.WORD]] = 1 - T["lpf"]
+        self._stay[fillers] = 1 - FILLER_TO_PAUSE
+        breaks = [pause for pause, gap in zip(pauses, gaps, strict=True) if gap is not Gap.WORD]
+        self._stay[breaks] = 1 - RESTS[Gap.LINE].stray
         self._pauses, self._fillers = np.array(pauses), np.array(fillers)
         self._entries = np.array([first[0][0] for first in firsts])
-        self._leaving = np.full(len(self._columns), T["jumpw"])
-        self._leaving[self._pauses] = T["jump"]
-        self._leaving[self._fillers] = T["jumpf"]
-        self._welcome = np.array(
-            [{Gap.WORD: T["mid"], Gap.UNMARKED: 0.2, Gap.LINE: 1, Gap.STANZA: 3}[slot.gap] for slot in self.slots]
-        )
+        self._leaving = np.full(len(self._columns), JUMP_FROM_WORD)
+        self._leaving[self._pauses] = JUMP_FROM_PAUSE
+        self._leaving[self._fillers] = JUMP_FROM_FILLER
+        self._welcome = np.array([RESTS[slot.gap].welcome for slot in self.slots])
         self._lean = np.ones(SILENCE)
         self._recent = np.full(SILENCE, 1 / SILENCE)
         self.restart(0, sure=False)
@@ -150,9 +147,9 @@ class Tracker:
         if at == count or self.slots[at].gap in (Gap.LINE, Gap.STANZA):
             line = int(np.searchsorted(self.openers, at))
             if line:
-                ways[self.openers[line - 1]] = T["again"]
+                ways[self.openers[line - 1]] = LINE_AGAIN
             if line + 1 < len(self.openers):
-                ways[self.openers[line + 1]] = T["skip"]
+                ways[self.openers[line + 1]] = LINE_SKIPPED
         if at < count and optional[at] and (self.slots[at].gap is not Gap.WORD or not optional[at - 1]):
             after = next((later for later in range(at, count) if not optional[later]), None)
             if after is not None:
@@ -164,12 +161,13 @@ class Tracker:
         self.expect_near(place)
         self._belief = np.zeros(len(self._columns))
         if not sure:
-            self._belief[self._pauses[:-1]] = T["start"] * self._landing
+            self._belief[self._pauses[:-1]] = STARTS_ELSEWHERE * self._landing
         self._belief[self._pauses[place]] = 1
         self._belief /= self._belief.sum()
 
     def expect_near(self, place: int) -> None:
         """Of two lines with the same words, a jump goes to the one nearer to `place`, and rather ahead than back."""
+        self._home = self._fillers[place]
         ahead = np.arange(len(self.slots)) - place
         landing = self._welcome / (60 + np.where(ahead < 0, -1.5 * ahead, ahead))
         self._landing = landing / landing.sum()
@@ -178,14 +176,15 @@ class Tracker:
         """Likelihood ratios, softened since neighbouring frames repeat their errors."""
         silence, voice = ratios[SILENCE:].tolist()
         phones = ratios[:SILENCE] / voice
-        self._lean += (T["lrate"] * voice / (voice + silence)) * (phones - self._lean)
+        self._lean += (LEAN_RATE * voice / (voice + silence)) * (phones - self._lean)
         weights = np.empty(ANY_VOICE + 1)
-        weights[:SILENCE] = phones = (phones / self._lean ** T["lnorm"]) ** T["scale"]
-        weights[SILENCE] = (silence / voice) ** T["lvw"] * T["lvb"]
-        other = T["filler"] * (1 - T["stick"] + T["stick"] * (self._recent @ phones))
-        weights[ANY_VOICE] = max(other, weights[SILENCE])
-        recent = (self._recent + T["memory"] / SILENCE) * phones
-        self._recent = recent / recent.sum()
+        phones = (phones / self._lean) ** PHONE_WEIGHT
+        recent = (FILLER_STAYS * self._recent + (1 - FILLER_STAYS) / SILENCE) * phones
+        other = float(recent.sum())
+        self._recent = recent / other
+        weights[:SILENCE] = phones + MISHEARD * other
+        weights[SILENCE] = (silence / voice) ** SILENCE_WEIGHT
+        weights[ANY_VOICE] = max(FILLER_FIT * (1 + MISHEARD) * other, weights[SILENCE])
         return weights
 
     def step(self, ratios: Floats) -> Floats:
@@ -195,6 +194,7 @@ class Tracker:
         belief = np.bincount(self._targets, before.take(self._sources) * self._chances, len(before))
         belief += before * self._stay
         belief[self._entries] += (before @ self._leaving) * self._landing
+        belief[self._home] += BACK_HOME
         belief *= weights.take(self._columns)
         belief += 1e-30  # keeps the arithmetic clear of denormal numbers, which are slow
         places = np.add.reduceat(belief, self._place_starts)
