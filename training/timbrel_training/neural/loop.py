@@ -36,7 +36,9 @@ def best_device() -> torch.device:
 
 
 def half_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16)
+    """bfloat16 where the hardware has it. Imitated, it is many times slower than float32."""
+    native = device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 def fit(
@@ -101,5 +103,5 @@ def _parameter_groups(rates: dict[nn.Module, float], weight_decay: float) -> lis
 
 
 def _save(checkpoint: Path, network: nn.Module, **progress: object) -> None:
-    with atomic_output(checkpoint) as scratch:
-        torch.save({"network": network.state_dict(), **progress}, scratch)
+    with atomic_output(checkpoint) as scratch, scratch.open("wb") as file:
+        torch.save({"network": network.state_dict(), **progress}, file)

@@ -41,9 +41,8 @@ def finetune(
 
     job = repr((data.resolve(), model, steps, batch_size, accompaniment)).encode()
     checkpoint = output.with_name(f"{output.stem}-{hashlib.sha256(job).hexdigest()[:8]}.checkpoint")
-    teach(
-        {network.to(device): LEARNING_RATE}, studio, Budget(steps=steps), batch_size=batch_size, checkpoint=checkpoint
-    )
+    network.to(device)
+    teach(network, studio, Budget(steps), learning_rate=LEARNING_RATE, batch_size=batch_size, checkpoint=checkpoint)
     summary = f"{Path(model).name}, fine-tuned on {data.resolve().name}"
     save_network(network, output, examples=studio.batch(EXAMPLES)[0], summary=summary)
     checkpoint.unlink()

@@ -1,5 +1,7 @@
 """Model-labelled targets for real recordings: a network's posteriors, corrected by the words where those fit."""
 
+import math
+
 import numpy as np
 import torch
 from torch.nn import functional as F
@@ -24,12 +26,12 @@ MISFIT = (3.0, 1.8)
 
 @torch.no_grad()
 def hear(network: TwoSidedNetwork, audio: Floats) -> Floats:
-    """Posteriors for each 20 ms, averaged over overlapping windows."""
+    """Posteriors for each 20 ms, from as few windows as cover the audio."""
     device = network.priors.device
     count = len(audio) // Waveform.window
     frames = torch.from_numpy(audio[: count * Waveform.window]).to(device).view(count, -1)
     frames = F.pad(frames, (0, 0, 0, max(0, WINDOW - count)))
-    starts = torch.linspace(0, len(frames) - WINDOW, 1 + -(-2 * (len(frames) - WINDOW) // WINDOW)).round().long()
+    starts = torch.linspace(0, len(frames) - WINDOW, math.ceil(len(frames) / WINDOW)).round().long()
     rows = (starts[:, None] + torch.arange(WINDOW)).to(device)
     with half_precision(device):
         posteriors = network(frames[rows])

@@ -1,43 +1,32 @@
-"""Training phoneme networks on a studio's batches."""
+"""Training a phoneme network on a studio's batches."""
 
 from pathlib import Path
 
-import torch
 from torch import Tensor, nn
 
 from timbrel_training.neural.loop import Budget, fit, half_precision
-from timbrel_training.neural.phonemes.network import PhonemeNetwork
+from timbrel_training.neural.phonemes.network import WINDOW, PhonemeNetwork
 from timbrel_training.neural.phonemes.studio import Studio
 
-DISTILLED_SHARE = 0.5
-HEAD_SPEED_UP = 10  # the head starts from nothing
+FRESH_SPEED_UP = 10  # for the parts that Whisper does not have
+STREAMING_CUTS = 2  # a streaming network remembers little, so more and shorter crops teach it more for the same work
 
 
 def teach(
-    rates: dict[PhonemeNetwork, float], studio: Studio, budget: Budget, *, batch_size: int, checkpoint: Path
+    network: PhonemeNetwork, studio: Studio, budget: Budget, *, learning_rate: float, batch_size: int, checkpoint: Path
 ) -> None:
-    """Train networks side by side, each at its own rate. Each after the first also learns from the one before it."""
-    networks = list(rates)
+    """A batch holds `batch_size` times `WINDOW` frames."""
+    cuts = STREAMING_CUTS if network.lookahead else 1
 
     def next_loss() -> Tensor:
-        frames, targets = studio.batch(batch_size)
-        frequencies = targets.sum((0, 1)) / targets.sum().clamp(min=1)
-        losses = []
-        lesson = targets
-        for network in networks:
-            network.priors.lerp_(frequencies, 0.01)
-            with half_precision(frames.device):
-                logits = network.logits(frames)[:, network.lookahead :]
-            losses.append(-(lesson[:, : logits.shape[1]] * logits.log_softmax(-1)).sum(-1).mean())
-            if not network.lookahead:
-                lesson = targets.lerp(logits.detach().softmax(-1), DISTILLED_SHARE)
-        return torch.stack(losses).mean()
+        frames, targets = studio.batch(batch_size * cuts, WINDOW // cuts)
+        network.priors.lerp_(targets.sum((0, 1)) / targets.sum().clamp(min=1), 0.01)
+        with half_precision(frames.device):
+            logits = network.logits(frames)[:, network.lookahead :]
+        return -(targets[:, : logits.shape[1]] * logits.log_softmax(-1)).sum(-1).mean()
 
-    parts: dict[nn.Module, float] = {}
-    for network, rate in rates.items():
-        body = [
-            parameter for name, parameter in network.named_parameters() if not name.startswith(("head", "distance"))
-        ]
-        fresh = [parameter for name, parameter in network.named_parameters() if name.startswith(("head", "distance"))]
-        parts |= {nn.ParameterList(body): rate, nn.ParameterList(fresh): rate * HEAD_SPEED_UP}
-    fit(nn.ModuleList(networks), next_loss, budget, learning_rate=parts, checkpoint=checkpoint)
+    body, fresh = nn.ParameterList(), nn.ParameterList()
+    for name, parameter in network.named_parameters():
+        (fresh if name.startswith(("head", "distance")) else body).append(parameter)
+    rates: dict[nn.Module, float] = {body: learning_rate, fresh: learning_rate * FRESH_SPEED_UP}
+    fit(network, next_loss, budget, learning_rate=rates, checkpoint=checkpoint)

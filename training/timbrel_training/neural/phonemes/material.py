@@ -36,15 +36,14 @@ class Material:
     singing: list[Labelled] = field(default_factory=list)
     speech: list[Labelled] = field(default_factory=list)
     songs: Pieces = field(default_factory=dict)  # full mixes, with no lyrics or times
-    voices: Pieces = field(default_factory=dict)  # speech with no transcript, in other languages
     bands: Pieces = field(default_factory=dict)  # music thought to have no voice
     leads: list[Floats] = field(default_factory=list)
     noises: list[Floats] = field(default_factory=list)
     rooms: list[Floats] = field(default_factory=list)
 
 
-def read_material(data: Path, extra: Path) -> Material:
-    """The train splits of the corpora in `data`, and what `debian_audio` put in `extra`."""
+def read_material(data: Path, music: Path) -> Material:
+    """The train splits of the corpora in `data`, and a folder of more instrumental `music`."""
     clips = [row for row in read_index(data / "clips")[1] or [] if row["split"] == TRAIN]
     vocal = [Path(row["path"]) for row in clips if row["vocals"] != "none"]
     instrumental = [Path(row["path"]) for row in clips if row["vocals"] == "none"]
@@ -54,8 +53,7 @@ def read_material(data: Path, extra: Path) -> Material:
         singing=read_labelled(in_split(read_singing(data / "singing"), TRAIN)),
         speech=read_labelled(read_singing(data / "speech")),
         songs=_pieces(vocal),
-        voices=_pieces(audio_files(extra / "voices")),
-        bands=_pieces(instrumental + audio_files(extra / "music")),
+        bands=_pieces(instrumental + audio_files(music)),
         leads=decode(tone.path for tone in played) + _melodies(decode(tone.path for tone in tones)),
         noises=decode(read_sounds(data / "noise")),
         rooms=decode(read_sounds(data / "rooms")),

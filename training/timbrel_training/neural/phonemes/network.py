@@ -16,7 +16,6 @@ LOOKAHEAD = 3  # frames by which a streaming network's answer trails its input
 ATTENDED = 32  # earlier frames that each streaming layer sees
 LEVEL_ROWS = 250  # 10 ms rows over which the level is set
 HEAD_WIDTH = 64
-DROPOUT = 0.1
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,6 @@ class Shape:
 
 TINY = Shape("whisper-tiny", 80, 384, 4)
 BASE = Shape("whisper-base", 80, 512, 6)
-TURBO = Shape("whisper-large-v3-turbo", 128, 1280, 32)
 
 
 class Stem(nn.Module):
@@ -101,16 +99,13 @@ class Block(nn.Module):
         )
 
     def forward(self, hidden: Tensor, attended: Tensor) -> Tensor:
-        hidden = hidden + self._drop(self.attention_out(attended.transpose(1, 2).flatten(2)))
-        return hidden + self._drop(self.mlp_out(F.gelu(self.mlp_in(self.mlp_norm(hidden)))))
-
-    def _drop(self, change: Tensor) -> Tensor:
-        return F.dropout(change, DROPOUT) if self.training else change
+        hidden = hidden + self.attention_out(attended.transpose(1, 2).flatten(2))
+        return hidden + self.mlp_out(F.gelu(self.mlp_in(self.mlp_norm(hidden))))
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None) -> Tensor:
-    if not torch.onnx.is_in_onnx_export():
-        return F.scaled_dot_product_attention(queries, keys, values, bias)
+    if bias is None and not torch.onnx.is_in_onnx_export():
+        return F.scaled_dot_product_attention(queries, keys, values)
     # The exporter's own form of attention adds a dozen nodes for masks that never occur here.
     scores = queries @ keys.transpose(-1, -2) * HEAD_WIDTH**-0.5
     return (scores if bias is None else scores + bias).softmax(-1) @ values
@@ -133,11 +128,14 @@ def _attend_back(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) ->
             for part in (keys, values)
         )
         return _attend(queries[:, :, :, None], keys, values, bias.flip(-1)[:, None, None]).squeeze(3)
-    distance = frames + ATTENDED - torch.arange(count + ATTENDED, device=bias.device)
-    # A product's gradient is far cheaper than a look-up's.
-    picks = (distance[..., None] == span).float()
-    mask = (picks @ bias.T).permute(2, 0, 1).masked_fill(~picks.any(-1), -1e4)
-    return _attend(queries, keys, values, mask.contiguous()[None])
+    # Blocks of frames, each with the keys that it can reach, cost a fraction of the whole masked square.
+    padding = (0, 0, 0, -count % ATTENDED)
+    queries = F.pad(queries, padding).unflatten(2, (-1, ATTENDED))
+    keys, values = (F.pad(part, padding).unflatten(2, (-1, ATTENDED)) for part in (keys, values))
+    keys, values = (torch.cat([part[:, :, :-1], part[:, :, 1:]], 3) for part in (keys, values))
+    distance = span[:-1, None] + ATTENDED - torch.arange(2 * ATTENDED, device=bias.device)
+    mask = F.pad(bias, (1, 1), value=-1e4)[:, (distance + 1).clamp(0, ATTENDED + 2)]
+    return _attend(queries, keys, values, mask[:, None]).flatten(2, 3)[:, :, :count]
 
 
 class PhonemeNetwork(nn.Module):

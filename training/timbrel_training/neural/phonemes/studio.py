@@ -15,7 +15,6 @@ from timbrel_training.neural.effects import mix, sometimes, uniform
 from timbrel_training.neural.phonemes.network import WINDOW
 from timbrel_training.neural.phonemes.tape import Tape
 
-SAMPLES = WINDOW * Waveform.window
 NO_VOICE_SHARE = 0.05
 _SILENCE = PHONE_LABELS.index(NONE)
 
@@ -46,18 +45,18 @@ class Studio:
         self._room = effects.Rooms(rooms, device)
         self._device = device
 
-    def batch(self, size: int) -> tuple[Tensor, Tensor]:
-        """`waveform` frames (rows, WINDOW, 320) and their targets (rows, WINDOW, labels), for `size` rows."""
+    def batch(self, size: int, frames: int = WINDOW) -> tuple[Tensor, Tensor]:
+        """`waveform` frames (size, frames, 320) and their targets (size, frames, labels)."""
         shares = torch.tensor([voice.share for voice in self._voices])
         bounds = shares.cumsum(0) / shares.sum() * size
         counts = (bounds + torch.rand(()) * 0.999).long().diff(prepend=torch.zeros(1, dtype=torch.long)).tolist()
         parts = []
         for mixed, produce in ((False, self._produce_solo), (True, self._thicken_mix)):
             chosen = [(voice, n) for voice, n in zip(self._voices, counts, strict=True) if n and voice.mixed == mixed]
-            if cuts := [voice.tape.cut(n, WINDOW, voice.semitones) for voice, n in chosen]:
+            if cuts := [voice.tape.cut(n, frames, voice.semitones) for voice, n in chosen]:
                 parts.append(produce(*map(torch.cat, zip(*cuts, strict=True))))
         audio, targets = map(torch.cat, zip(*parts, strict=True))
-        return self._master(audio).unflatten(1, (WINDOW, -1)), targets
+        return self._master(audio).unflatten(1, (frames, -1)), targets
 
     def _produce_solo(self, voice: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         voice, targets = _rest(voice, targets)
@@ -103,7 +102,7 @@ class Studio:
 def _excerpts(bank: Bank | None, like: Tensor) -> Tensor:
     if bank is None:
         return effects.hiss(like) * 0.1
-    excerpts = bank.crop(bank.pick(len(like)), SAMPLES, 2 ** (uniform(like, -4, 4) / 12))
+    excerpts = bank.crop(bank.pick(len(like)), like.shape[1], 2 ** (uniform(like, -4, 4) / 12))
     return excerpts / effects.rms(excerpts).clamp(min=0.3)
 
 
