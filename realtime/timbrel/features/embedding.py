@@ -12,7 +12,7 @@ from timbrel.recognize.model import Model, shipped_models
 
 # An output of the network's graph: for each frame its timbre, its memory of the playing, and then the plain spectrum.
 EMBEDDING = "embedding"
-LEARNT_WIDTH = 512
+LEARNT_WIDTH = 256
 FRAMES_AT_ONCE = 64
 
 

@@ -30,7 +30,8 @@ NOTES = Path(__file__).with_name("notes")
 def piano_guitar(data: Path, fonts: Path | None, output: Path, recipe: Recipe) -> Trained:
     tones = _playing(data, ("piano", "guitar"))
     summary = "An RBF SVM that tells piano from guitar, tone by tone."
-    return train_instruments(tones, output, replace(recipe, copies=4, max_rows=16_000, summary=summary))
+    recipe = replace(recipe, copies=4, max_rows=40_000, max_vectors=10_000, summary=summary)
+    return train_instruments(tones, output, recipe)
 
 
 def instruments_svm(data: Path, fonts: Path | None, output: Path, recipe: Recipe) -> Trained:

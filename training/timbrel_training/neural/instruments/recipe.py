@@ -8,10 +8,11 @@ import logging
 from pathlib import Path
 
 import click
+import torch
 
 from timbrel.files import check_output
 from timbrel_training.neural.instruments.material import FOLDS, read_sounds, rotate
-from timbrel_training.neural.instruments.network import InstrumentNetwork
+from timbrel_training.neural.instruments.network import SIZES, InstrumentNetwork
 from timbrel_training.neural.instruments.shipping import export
 from timbrel_training.neural.instruments.training import make_scenes, train
 from timbrel_training.neural.loop import Budget, best_device
@@ -23,20 +24,25 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("data", type=FOLDER)
 @click.argument("extras", type=FOLDER)
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="MODEL.onnx")
+@click.option("--size", type=click.Choice(list(SIZES)), default="small", show_default=True)
 @click.option("--steps", default=6000, show_default=True)
-@click.option("--rows", default=128, show_default=True, help="Scenes of 4 s in a batch.")
-@click.option("--pieces", default=1000, show_default=True, help="Phrases to compose for each label.")
+@click.option("--rows", default=16, show_default=True, help="Scenes of 4 s in a batch.")
+@click.option("--uses", default=6, show_default=True, help="How often a scene is heard; 1 suits a GPU.")
+@click.option("--pieces", default=160, show_default=True, help="Phrases to compose for each label.")
 @click.option("--fold", type=click.IntRange(0, FOLDS - 1), help="Leave out this share of the recorded sources.")
-def command(data: Path, extras: Path, output: Path, steps: int, rows: int, pieces: int, fold: int | None) -> None:
+def command(
+    data: Path, extras: Path, output: Path, size: str, steps: int, rows: int, uses: int, pieces: int, fold: int | None
+) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     check_output(output)
+    torch.set_flush_denormal(True)  # dying echoes would slow a CPU
     sounds = read_sounds(data, extras)
     if fold is not None:
         sounds, held = rotate(sounds, fold)
         click.echo(f"Left out: {', '.join(sorted({sound.source for sound in held}))}")
     scenes = make_scenes(sounds, best_device(), pieces=pieces, seed=0)
-    network = InstrumentNetwork()
-    train(network, scenes, Budget(steps=steps), output.with_suffix(".pt"), rows=rows)
+    network = InstrumentNetwork(size)
+    train(network, scenes, Budget(steps=steps), output.with_suffix(".pt"), rows=rows, uses=uses)
     export(network, output)
 
 

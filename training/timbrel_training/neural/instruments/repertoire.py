@@ -17,10 +17,10 @@ from timbrel_training.neural.instruments.composer import NOTE_SECONDS, PHRASE_SE
 from timbrel_training.neural.instruments.material import Sound
 from timbrel_training.neural.instruments.sampler import play
 
-LABEL_WEIGHTS = dict.fromkeys(INSTRUMENTS, 1.0) | {"drums": 0.7, "guitar": 1.3, "piano": 1.1, VOICE: 1.2, NONE: 1.3}
+LABEL_WEIGHTS = dict.fromkeys(INSTRUMENTS, 1.0) | {"drums": 0.9, "guitar": 1.5, "piano": 1.1, VOICE: 1.2, NONE: 2.0}
 # The share of a label's long pieces that are real takes, and how far those are transposed, in semitones.
-TAKE_SHARES = dict.fromkeys(INSTRUMENTS, 0.35) | {"cello": 0.2, "drums": 0.2, "bass": 0.2, VOICE: 0.88, NONE: 0.75}
-TAKE_SHIFTS = dict.fromkeys(INSTRUMENTS, (-3.5, 3.5)) | {VOICE: (-3.0, 7.0), NONE: (-9.0, 7.0)}
+TAKE_SHARES = dict.fromkeys(INSTRUMENTS, 0.35) | {"cello": 0.2, "drums": 0.2, "bass": 0.2, VOICE: 0.88, NONE: 0.7}
+TAKE_SHIFTS = dict.fromkeys(INSTRUMENTS, (-3.5, 3.5)) | {VOICE: (-3.0, 7.0), NONE: (-14.0, 9.0)}
 
 
 class Piece(NamedTuple):
@@ -38,11 +38,11 @@ def _composed(sounds: Sequence[Sound], count: int, device: torch.device, rng: ra
         own = [player for player in shares if player.label == label]
         if not own:
             continue
-        band = rng.choices(own, [shares[player] for player in own], k=count)
+        band = rng.choices(own, [shares[player] for player in own], k=2 * count)
         for row in play([player.single() for player in band], bank, NOTE_SECONDS):
             yield Piece(row, label, 1, "single")
         if label != NONE:
-            for row in play([player.phrase() for player in band], bank, PHRASE_SECONDS):
+            for row in play([player.phrase() for player in band[:count]], bank, PHRASE_SECONDS):
                 yield Piece(row, label, 1, "phrase")
 
 
@@ -57,20 +57,22 @@ def _takes(sounds: Sequence[Sound]) -> Iterator[Piece]:
 
 
 def _drones(count: int, device: torch.device) -> Iterator[Piece]:
-    """Fans, hiss and mains hum."""
+    """Hiss and rumble with mains hum, which may drown them, and with a motor's whine, which never does."""
     time = torch.arange(round(PHRASE_SECONDS * SAMPLE_RATE), device=device) / SAMPLE_RATE
-    noise = effects.equalise(effects.hiss(time.expand(count, -1).contiguous()), 7)
-    noise = noise * torch.exp(effects.wander(noise, 12) * effects.uniform(noise, -0.8, 0.8).relu())
+    noise = effects.equalise(effects.hiss(time.expand(count, -1).contiguous()), 8)
+    noise = noise * torch.exp(effects.wander(noise, 24) * effects.uniform(noise, -0.8, 0.8).relu())
     mains = torch.where(effects.uniform(noise, 0, 1) < 0.5, 50, 60)
-    hum, slope = torch.zeros_like(noise), effects.uniform(noise, 0.7, 3)
-    for harmonic in range(1, 16):
-        hum += torch.sin(2 * math.pi * harmonic * mains * time) * effects.gain(noise, -20, 0) / harmonic**slope
-    for row in effects.mix(noise, hum, -60, 25):
+    motor = 80 * effects.gain(noise, 0, 24)
+    hum, whine, slope = torch.zeros_like(noise), torch.zeros_like(noise), effects.uniform(noise, 0.5, 3)
+    for harmonic in range(1, 13):
+        hum += torch.sin(2 * math.pi * harmonic * mains * time) * effects.gain(noise, -25, 0) / harmonic**slope
+        whine += torch.sin(2 * math.pi * harmonic * motor * time) * effects.gain(noise, -40, 0) / harmonic
+    for row in effects.mix(effects.mix(noise, whine, -25, 0), hum, -30, 20):
         yield Piece(row, NONE, 1, "phrase")
 
 
 class Repertoire:
-    """`count` single notes and as many phrases are composed for each label."""
+    """`count` phrases and twice as many single notes are composed for each label."""
 
     def __init__(self, sounds: Sequence[Sound], count: int, device: torch.device, rng: random.Random) -> None:
         pieces = [*_composed(sounds, count, device, rng), *_takes(sounds), *_drones(count, device)]

@@ -10,7 +10,7 @@ from timbrel_training.neural.bank import SAMPLE_RATE, Bank
 from timbrel_training.neural.effects import uniform, wander
 from timbrel_training.neural.instruments.composer import NOTE_SECONDS, Note
 
-NOTES_AT_ONCE = 512
+NOTES_AT_ONCE = {"cuda": 512}
 GLIDE_SECONDS = 0.04
 VIBRATO_ONSET = 0.25
 
@@ -18,15 +18,22 @@ VIBRATO_ONSET = 0.25
 def play(scores: Sequence[Sequence[Note]], tones: Bank, seconds: float) -> Tensor:
     """One row of audio, `seconds` long, for each score. Its notes must start within that time."""
     length, note_length = round(seconds * SAMPLE_RATE), round(NOTE_SECONDS * SAMPLE_RATE)
-    table = torch.tensor([(row, *note) for row, score in enumerate(scores) for note in score], device=tones.device)
+    notes = sorted(((row, note) for row, score in enumerate(scores) for note in score), key=lambda n: _samples(n[1]))
     audio = torch.zeros(len(scores), length + note_length, device=tones.device)
-    clock = torch.arange(note_length, device=tones.device)
-    for part in table.split(NOTES_AT_ONCE):
+    at_once = NOTES_AT_ONCE.get(tones.device.type, 16)
+    for first in range(0, len(notes), at_once):
+        batch = notes[first : first + at_once]
+        part = torch.tensor([(row, *note) for row, note in batch], device=tones.device)
+        clock = torch.arange(_samples(batch[-1][1]), device=tones.device)
         row, *columns = part.T[..., None]
         note = dict(zip(Note._fields, columns, strict=True))
         places = row.long() * audio.shape[1] + (note["start"] * SAMPLE_RATE).long() + clock
         audio.view(-1).index_add_(0, places.flatten(), _sound(note, tones, clock / SAMPLE_RATE).flatten())
     return audio[:, :length]
+
+
+def _samples(note: Note) -> int:
+    return round(min(NOTE_SECONDS, note.length + 2.5 * note.release) * SAMPLE_RATE)
 
 
 def _sound(note: dict[str, Tensor], tones: Bank, time: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from timbrel_training.neural.instruments.spectra import FRAME
 
 SECONDS = 4
 PARTS = 3
-SOLOS, ENSEMBLES = 0.3, 0.24  # shares of the scenes; in the others, three parts take turns
+SOLOS, ENSEMBLES = 0.26, 0.3  # shares of the scenes; in the others, three parts take turns
 SHORT_TURNS = 0.65  # the share of turns that are single notes
 # Frames for which a part still counts after it falls silent: when another has taken over, and otherwise.
 HANDOVER_HOLD, HOLD = 2, 8
@@ -33,20 +33,18 @@ def _since(active: Tensor) -> Tensor:
     return clock - torch.where(active, clock, -1000).cummax(-1).values
 
 
-def _resonate(audio: Tensor, strength: float) -> Tensor:
+def _resonate(audio: Tensor) -> Tensor:
     """Another body for the instrument: dense resonances, which reshape its harmonics note by note."""
     time = torch.arange(512, device=audio.device) / SAMPLE_RATE
     response = torch.randn(len(audio), 512, device=audio.device) * torch.exp(-time / uniform(audio, 0.001, 0.008))
-    response = F.normalize(response, dim=-1) * uniform(audio, 0.1, 0.6 * strength)
+    response = F.normalize(response, dim=-1) * uniform(audio, 0.1, 0.48)
     response[:, 0] = 1
     return effects.convolve(audio, response)
 
 
 class Scenes:
-    """`strength` scales how far the timbres are bent."""
-
-    def __init__(self, repertoire: Repertoire, rooms: Sequence[Floats], *, strength: float = 1.0) -> None:
-        self.repertoire, self.strength = repertoire, strength
+    def __init__(self, repertoire: Repertoire, rooms: Sequence[Floats]) -> None:
+        self.repertoire = repertoire
         self.device = repertoire.bank.device
         self.rooms = effects.Rooms(rooms, self.device)
         self.clock = torch.arange(SECONDS * SAMPLE_RATE, device=self.device, dtype=torch.float32)
@@ -59,7 +57,7 @@ class Scenes:
         wet = sometimes(0.7, partial(self.rooms, low_db=-15, high_db=12), parts.sum(1))
         wet = sometimes(0.15, effects.compress, sometimes(0.03, effects.echo, wet))
         noise = self._noise(wet)
-        audio = sometimes(0.6, partial(effects.equalise, spread_db=2.5 * self.strength), wet + noise)
+        audio = sometimes(0.6, partial(effects.equalise, spread_db=2.0), wet + noise)
         audio = sometimes(0.04, effects.distort, sometimes(0.25, effects.band_limit, audio))
         audio = audio / (audio.abs().amax(1, keepdim=True) + 1e-6) * effects.gain(audio, -48, 0)
         audio = audio + uniform(audio, -0.1, 0.1) * (uniform(audio, 0, 1) < 0.05)  # a DC offset
@@ -103,8 +101,8 @@ class Scenes:
         amplified = (labels == INSTRUMENT_LABELS.index("guitar"))[:, None] & (self._draw(count, 1) < 0.2)
         driven = torch.tanh(audio * effects.gain(audio, -6, 24))
         audio = torch.where(amplified, driven, audio)
-        audio = sometimes(0.7, partial(effects.equalise, spread_db=3.5 * self.strength), audio)
-        audio = sometimes(0.4, partial(_resonate, strength=self.strength), audio)
+        audio = sometimes(0.7, partial(effects.equalise, spread_db=2.8), audio)
+        audio = sometimes(0.4, _resonate, audio)
         loudness = (audio.square().sum(1, keepdim=True) / (gate.sum(1, keepdim=True) + 1) + 1e-4).sqrt()
         audio = audio * (effects.gain(audio, -6, 6) / loudness)
         return audio.view(rows, PARTS, -1), labels.view(rows, PARTS)

@@ -1,6 +1,7 @@
 """Train the network on scenes."""
 
 import random
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,16 +15,15 @@ from timbrel_training.neural.instruments.repertoire import Repertoire
 from timbrel_training.neural.instruments.scenes import Scenes
 from timbrel_training.neural.loop import Budget, fit, half_precision
 
-LEARNING_RATE = 2.5e-3
+LEARNING_RATE = 4e-3
 SMOOTHING = 0.05
+REMEMBERED_SCENES = 12000  # 1.9 GB
 
 
-def make_scenes(
-    sounds: Sequence[Sound], device: torch.device, *, pieces: int, seed: int, strength: float = 1.0
-) -> Scenes:
+def make_scenes(sounds: Sequence[Sound], device: torch.device, *, pieces: int, seed: int) -> Scenes:
     torch.manual_seed(seed)
     rooms = [sound.samples for sound in sounds if sound.form == "room"]
-    return Scenes(Repertoire(sounds, pieces, device, random.Random(seed)), rooms, strength=strength)
+    return Scenes(Repertoire(sounds, pieces, device, random.Random(seed)), rooms)
 
 
 def scene_loss(logits: Tensor, targets: Tensor) -> Tensor:
@@ -33,17 +33,44 @@ def scene_loss(logits: Tensor, targets: Tensor) -> Tensor:
     return 0.5 * (each.flatten() + choice * (targets.sum(-1) == 1).flatten()).mean()
 
 
-def train(network: InstrumentNetwork, scenes: Scenes, budget: Budget, checkpoint: Path, *, rows: int) -> None:
+class Replay:
+    """The latest scenes' spectra. A CPU makes scenes more slowly than it learns, so it hears each `uses` times."""
+
+    def __init__(self, network: InstrumentNetwork, scenes: Scenes, rows: int, uses: int) -> None:
+        self.network, self.scenes, self.rows, self.uses = network, scenes, rows, uses
+        self.kept: deque[tuple[Tensor, Tensor]] = deque(maxlen=REMEMBERED_SCENES)
+        self.batches = 0
+
+    def batch(self) -> tuple[Tensor, Tensor]:
+        if self.uses == 1:
+            return self._fresh()
+        if self.batches % self.uses == 0 or len(self.kept) < REMEMBERED_SCENES // 10:
+            heard, targets = self._fresh()
+            self.kept.extend(zip(heard.bfloat16(), targets, strict=True))
+        self.batches += 1
+        picked = [self.kept[place] for place in torch.randint(len(self.kept), (self.rows,)).tolist()]
+        return torch.stack([heard for heard, _ in picked]).float(), torch.stack([targets for _, targets in picked])
+
+    def _fresh(self) -> tuple[Tensor, Tensor]:
+        frames, targets = self.scenes.batch(self.rows)
+        state = self.network.new_state(self.rows)
+        return self.network.hear(frames, state["samples"], state["levels"])[0], targets
+
+
+def train(
+    network: InstrumentNetwork, scenes: Scenes, budget: Budget, checkpoint: Path, *, rows: int, uses: int = 1
+) -> None:
     network.to(scenes.device)
-    state = list(network.new_state(rows).values())
+    replay = Replay(network, scenes, rows, uses)
+    _, _, *state = network.new_state(rows).values()
 
     def next_loss() -> Tensor:
-        frames, targets = scenes.batch(rows)
+        heard, targets = replay.batch()
         with half_precision(scenes.device):
-            logits, _, *after = network(frames, *state)
+            logits, _, *after = network.judge(heard, *state)
         # Half of the rows go on from the scene before, so that the memory learns to live in an endless stream.
         kept = torch.rand(rows, device=scenes.device) < 0.5
-        state[-1] = after[-1].detach() * kept.view(-1, *[1] * (after[-1].ndim - 1))
+        state[-1] = after[-1].detach() * kept[:, None, None]
         return scene_loss(logits, targets)
 
     fit(network, next_loss, budget, learning_rate=LEARNING_RATE, checkpoint=checkpoint)
