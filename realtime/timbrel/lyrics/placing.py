@@ -40,6 +40,15 @@ def new_search(evidence: Evidence) -> Search:
     return Search(evidence.scores, evidence.voice, 0.25 * np.maximum(evidence.best, 0))
 
 
+def gain(evidence: Evidence, one: Placed) -> float:
+    """How much better its phones explain their frames than the background does."""
+    return sum(
+        float(evidence.scores[column, start:end].sum())
+        for spot in one.spots
+        for column, (start, end) in zip(spot.columns, pairwise(spot.edges), strict=False)
+    )
+
+
 def place(search: Search, phrases: Sequence[Phrase], start: int = 0, end: int | None = None) -> list[Placed]:
     routes = search.best_routes([passage(phrase) for phrase in phrases], start, end)
     return list(map(placed_by, phrases, routes))

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, pairwise, takewhile
+from itertools import count, takewhile
 
 import numpy as np
 
 from timbrel.arrays import Floats, Ints
 from timbrel.lyrics.evidence import ANY_VOICE, SILENCE, Evidence
 from timbrel.lyrics.passages import passage
-from timbrel.lyrics.placing import Placed, placed_by
+from timbrel.lyrics.placing import Placed, gain, placed_by
 from timbrel.lyrics.search import Search
 
 SAME_LINE = 0.6  # a take that gains this share of the best take's score is the same words
@@ -82,14 +82,6 @@ def _in_step(words: Ints) -> Iterator[tuple[int, int, int]]:
         end = max(min(ends[-1], later_ends[-1] - lag), ends[agreeing][-1])
         yield int(start), int(end), lag
         words = words[(phrases < phrases[agreeing][0]) | (phrases > phrases[agreeing][-1])]
-
-
-def gain(evidence: Evidence, one: Placed) -> float:
-    return sum(
-        float(evidence.scores[column, start:end].sum())
-        for spot in one.spots
-        for column, (start, end) in zip(spot.columns, pairwise(spot.edges), strict=False)
-    )
 
 
 def prefer_first_takes(evidence: Evidence, search: Search, placed: Sequence[Placed]) -> list[Placed]:

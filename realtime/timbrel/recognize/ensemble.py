@@ -46,7 +46,7 @@ class EnsembleDecoder(Decoder):
         enter: float = 0.04,
         switch: float = 0.16,
         join: float = 0.08,
-        heard: float = 0.4,
+        heard: float = 0.3,
         calibration: tuple[float, float] = (1.0, 0.0),
     ) -> None:
         self._labels, self._step = info.labels, info.step
@@ -87,7 +87,8 @@ class EnsembleDecoder(Decoder):
 
     def _await_sound(self, row: list[float]) -> LabelEvent | None:
         onset = self._onset
-        onset.add(0.5 - row[self._none], 0)
+        # Strange noise lowers `none` without raising any other label, so one of those must lead it.
+        onset.add(max(row[: self._none] + row[self._none + 1 :]) - row[self._none] - SLACK, 0)
         if onset.evidence <= 0:
             self._onset = _Case()
             return self._event(0, row[self._none]) if self._event_row is None and self._row >= self._wait else None

@@ -16,9 +16,6 @@ MODELS_FOLDER = Path(timbrel_models.__file__).parent
 MODEL_FILE = "model.onnx"
 CARD_FILE = "CARD.md"
 
-# A name whose own file is absent answers with the model named here.
-STAND_INS = {"instruments": "instruments-svm", "phonemes": "phonemes-svm", "phonemes-align": "phonemes"}
-
 State = list[np.ndarray]
 
 _STATE_TYPES = {
@@ -92,11 +89,7 @@ class Model:
 
 def shipped_models() -> dict[str, Path]:
     """Each shipped name and its file; the card lies beside the file."""
-    paths = {path.parent.name: path for path in MODELS_FOLDER.glob(f"*/{MODEL_FILE}")}
-    for name, stand_in in STAND_INS.items():
-        if stand_in in paths:
-            paths.setdefault(name, paths[stand_in])
-    return dict(sorted(paths.items()))
+    return dict(sorted((path.parent.name, path) for path in MODELS_FOLDER.glob(f"*/{MODEL_FILE}")))
 
 
 def load_model(model: StrPath | Model, threads: int = 1) -> Model:

@@ -82,7 +82,7 @@ def test_the_recipe_learns_and_its_files_match_the_networks(tmp_path, monkeypatc
     )
     settings = replace(settings, two_sided_steps=(90, 10), streaming_steps=(90, 10), batch_size=2)
     recipe.Recipe(material, tmp_path, settings).run()
-    assert np.load(tmp_path / "songs-2.npz")["song"].shape == (600, len(PHONE_LABELS))
+    assert np.load(tmp_path / "songs.npz")["song"].shape == (600, len(PHONE_LABELS))
 
     test = labelled(8, 3)
     for name, stage, original in (

@@ -1,7 +1,7 @@
 """The recipe of `phonemes` and `phonemes-align`. Each step leaves a file in the work folder, and is not run twice.
 
-In each round the two-sided network learns, then labels the real songs with the help of Whisper's transcripts, and the
-streaming network learns from those labels. Both also hear labelled singing and speech, mixed with bands.
+Both networks first learn from labelled singing and speech, mixed with bands. The two-sided one then labels real songs,
+with the help of Whisper's transcripts, and in a second round both learn from those too.
 """
 
 import json
@@ -55,7 +55,7 @@ class Settings:
     two_sided: Shape = BASE
     streaming: Shape = TINY
     two_sided_steps: tuple[int, ...] = (500, 650)  # of each round
-    streaming_steps: tuple[int, ...] = (1200, 900)
+    streaming_steps: tuple[int, ...] = (650, 1500)
     batch_size: int = 4  # times 10 s
     two_sided_rate: float = 2.5e-4
     streaming_rate: float = 4e-4
@@ -87,13 +87,13 @@ class Recipe:
         for network in (two_sided, streaming):
             network.load_whisper(settings.whisper_home)
             network.to(self.device)
-        worded: list[Labelled] = []
-        for number, steps in enumerate(zip(settings.two_sided_steps, settings.streaming_steps, strict=True), 1):
-            self.lesson(two_sided, f"two-sided-{number}", worded, steps[0], settings.two_sided_rate)
-            if number == 1:
-                self.bands = without_voice(self.bands, two_sided)
-            worded, wordless = self.label_songs(two_sided, f"songs-{number}")
-            self.lesson(streaming, f"streaming-{number}", worded + wordless, steps[1], settings.streaming_rate / number)
+        self.lesson(two_sided, "two-sided-1", [], settings.two_sided_steps[0], settings.two_sided_rate)
+        self.lesson(streaming, "streaming-1", [], settings.streaming_steps[0], settings.streaming_rate)
+
+        self.bands = without_voice(self.bands, two_sided)
+        worded, wordless = self.label_songs(two_sided, "songs")
+        self.lesson(two_sided, "two-sided-2", worded, settings.two_sided_steps[1], settings.two_sided_rate)
+        self.lesson(streaming, "streaming-2", worded + wordless, settings.streaming_steps[1], settings.streaming_rate)
         self.save(two_sided, "phonemes-align", worded)
         self.save(streaming, "phonemes", worded)
 
