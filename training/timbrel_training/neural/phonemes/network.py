@@ -104,10 +104,8 @@ class Block(nn.Module):
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None) -> Tensor:
-    if bias is None and not torch.onnx.is_in_onnx_export():
-        return F.scaled_dot_product_attention(queries, keys, values)
-    # The exporter's own form of attention adds a dozen nodes for masks that never occur here.
-    scores = queries @ keys.transpose(-1, -2) * HEAD_WIDTH**-0.5
+    # On a CPU torch's own attention learns at half this speed, and its export adds a dozen nodes for unused masks.
+    scores = (queries * HEAD_WIDTH**-0.5) @ keys.transpose(-1, -2)
     return (scores if bias is None else scores + bias).softmax(-1) @ values
 
 
