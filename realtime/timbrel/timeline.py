@@ -68,7 +68,10 @@ def write_timeline(path: files.StrPath, spans: Sequence[Span], *, title: str = "
         raise TimbrelError(f"cannot draw {path}: use .svg or .png")
     lanes = dict(sorted(shares(spans).items(), key=lambda lane: lane[0] == NONE))
     height = TOP + LANE * len(lanes) + BOTTOM
-    shapes = [_Box(0, 0, WIDTH, height, PAPER), _Text(LEFT, TOP / 2, _fit(title, LONGEST_TITLE), "start")]
+    shapes: list[_Box | _Text] = [
+        _Box(0, 0, WIDTH, height, PAPER),
+        _Text(LEFT, TOP / 2, _fit(title, LONGEST_TITLE), "start"),
+    ]
     if lanes:
         shapes += _lay_out(spans, lanes)
     if suffix == ".svg":

@@ -113,13 +113,13 @@ def test_praat_reads_the_textgrid(tmp_path):
 
 
 def test_ultrastarparser_reads_the_chart(tmp_path):
-    from ultrastarparser import Song
+    from ultrastarParser import UltrastarFile
 
     path = saved(two_lines(title="Boats", artist="Ann", audio=str(tmp_path / "a b.mp3")), tmp_path / "song.txt")
-    song = Song(str(path))
-    assert [song.get_attribute(key) for key in ("VERSION", "TITLE", "MP3")] == ["1.0.0", "Boats", "a b.mp3"]
-    notes = [row.split(" ", 4) for row in song.get_songtext() if row[:1] in (":", "F")]
-    gap, bpm = (float(song.get_attribute(key)) for key in ("GAP", "BPM"))
+    song = UltrastarFile(str(path))
+    assert [song.get_attribute(key) for key in ("#VERSION", "#TITLE", "#MP3")] == ["1.0.0", "Boats", "a b.mp3"]
+    notes = [row.rstrip("\n").split(" ", 4) for row in song.songtext if row[:1] in (":", "F")]
+    gap, bpm = (float(song.get_attribute(key)) for key in ("#GAP", "#BPM"))
     assert "".join(note[4] for note in notes) == A + B
     assert gap / 1000 + int(notes[-1][1]) * 60 / (4 * bpm) == 20
 

@@ -55,7 +55,7 @@ def make_example(voices: Sequence[Floats], bands: Sequence[Floats], rng: np.rand
     count = FRAMES + 2 * MARGIN
 
     def crop(sounds: Sequence[Floats], lowest: float, highest: float) -> Floats:
-        sound, speed = sounds[rng.integers(len(sounds))], 2 ** (rng.uniform(lowest, highest) / 12)
+        sound, speed = sounds[int(rng.integers(len(sounds)))], 2 ** (rng.uniform(lowest, highest) / 12)
         length = round((count + 4) * HOP * speed)
         start = rng.integers(len(sound) - length)
         samples = soxr.resample(sound[start : start + length], speed, 1, "LQ")

@@ -32,7 +32,7 @@ HELD_OUT_ONE_IN = 40
 
 def read_cmudict(path: Path) -> dict[str, list[Phones]]:
     """Plain words and their pronunciations, without stress."""
-    entries = defaultdict(list)
+    entries: dict[str, list[Phones]] = defaultdict(list)
     for word, row in re.findall(r"^([a-z']+)(?:\(\d\))? ([^#\n]+)", path.read_text("utf-8"), re.M):
         if (phones := tuple(re.sub(r"\d", "", row).split())) not in entries[word]:
             entries[word].append(phones)
@@ -59,7 +59,7 @@ def pair_letters(entries: Entries, rounds: int = 6) -> dict[str, Ints]:
             cells = letters[:, :, None, None] * len(CHUNKS) + chunks[:, None]
             counts += np.bincount(cells.ravel(), _step_shares(odds.ravel()[cells]).ravel(), odds.size)
         odds = counts.reshape(odds.shape) / counts.reshape(odds.shape).sum(axis=1, keepdims=True)
-    paired = {}
+    paired: dict[str, Ints] = {}
     for words, (letters, chunks) in zip(by_shape.values(), batches, strict=True):
         paired |= dict(zip(words, _best_chunks(odds[letters[:, :, None, None], chunks[:, None]], chunks), strict=True))
     return paired

@@ -191,7 +191,7 @@ class Follower:
         if voiced and tracker.astray() > 0.5:
             self._astray += frames
         elif not voiced:
-            self._astray = max(self._astray - frames / 4, 0)
+            self._astray = max(self._astray - frames // 4, 0)
         if self._astray >= LOST_FRAMES:
             self._astray = LOST_FRAMES
             return self._set_status("lost")

@@ -14,6 +14,9 @@ from timbrel.lyrics.graph import Gap, Phrase, Slot
 ONSET_ENDS, SHORT_ENDS, LONG_ENDS, CONSONANT_ENDS = 0.6, 0.22, 0.04, 0.35
 HELD, HELD_AT_LINE_END = 0.03, 0.1
 FILLER_TO_WORD, FILLER_TO_PAUSE = 5e-3, 0.01
+# A filler that lasts becomes talk, which a few chance phones cannot end. It fades in silence instead.
+FILLER_TO_TALK, TALK_ENDS, TALK_FADES = 0.03, 3e-5, 0.03
+TALK = ANY_VOICE + 1  # its column
 JUMP_FROM_WORD, JUMP_FROM_PAUSE, JUMP_FROM_FILLER = 1e-10, 1e-8, 1e-7
 BACK_HOME = 1e-5  # to where the cursor was last trusted
 
@@ -21,6 +24,7 @@ BACK_HOME = 1e-5  # to where the cursor was last trusted
 LINE_SKIPPED, LINE_AGAIN, ALTERNATIVE, STARTS_ELSEWHERE = 1e-3, 1e-4, 0.3, 1e-3
 
 PHONE_WEIGHT, SILENCE_WEIGHT = 0.5, 0.4  # powers of the likelihood ratios
+SILENCE_BIAS = 1.0  # a streaming model takes a band for a voice more often than it misses one
 LEAN_RATE = 0.002  # how fast a voice's or a band's lean towards some phones is learnt, and discounted
 FILLER_STAYS, FILLER_FIT, MISHEARD = 0.85, 0.9, 0.1
 
@@ -96,10 +100,13 @@ class Tracker:
 
         build = _Builder()
         pauses, fillers, firsts = [], [], []
+        talks = {}
         lasts: list[list[tuple[int, float]]] = [[]]
         for at in range(count + 1):
             pauses.append(build.state(SILENCE, at))
             fillers.append(build.state(ANY_VOICE, at))
+            if gaps[at] is not Gap.WORD:
+                talks[at] = build.state(TALK, at)
             if at < count:
                 first, last = build.word(self.slots[at], at + 1, gaps[at + 1] is not Gap.WORD)
                 firsts.append(first)
@@ -112,12 +119,12 @@ class Tracker:
             build.link([(fillers[at], FILLER_TO_PAUSE)], [(pauses[at], 1)])
             ways = self._ways_on(at, optional)
             total = max(sum(ways.values()), 1)
+            ends = [(state, rate * (1 - to_pause - to_filler)) for state, rate in lasts[at]]
+            if gap is not Gap.WORD:
+                build.link([(fillers[at], FILLER_TO_TALK)], [(talks[at], 1)])
+                build.link([(talks[at], TALK_ENDS)], [(pauses[at], 1)])
             build.link(
-                [
-                    *((state, rate * (1 - to_pause - to_filler)) for state, rate in lasts[at]),
-                    (pauses[at], resume),
-                    (fillers[at], FILLER_TO_WORD),
-                ],
+                [*ends, (pauses[at], resume), (fillers[at], FILLER_TO_WORD)],
                 [(state, share * weight / total) for word, weight in ways.items() for state, share in firsts[word]],
             )
 
@@ -125,12 +132,13 @@ class Tracker:
         self._place_starts = np.flatnonzero(np.diff(build.places, prepend=-1))
         sources, targets, chances = (np.array(values) for values in zip(*build.moves, strict=True))
         self._sources, self._targets, self._chances = sources, targets, chances
-        self._stay = 1 - np.bincount(sources, chances, len(self._columns))
+        self._stay = 1.0 - np.bincount(sources, chances, len(self._columns))
         # Were a rest to lose what it sends to words that then fail, a long one would drain away to other places.
         self._stay[fillers] = 1 - FILLER_TO_PAUSE
         breaks = [pause for pause, gap in zip(pauses, gaps, strict=True) if gap is not Gap.WORD]
+        self._stay[[fillers[at] for at in talks]] -= FILLER_TO_TALK
         self._stay[breaks] = 1 - RESTS[Gap.LINE].stray
-        self._pauses, self._fillers = np.array(pauses), np.array(fillers)
+        self._pauses, self._fillers = np.array(pauses), np.array([*fillers, *talks.values()])
         self._entries = np.array([first[0][0] for first in firsts])
         self._leaving = np.full(len(self._columns), JUMP_FROM_WORD)
         self._leaving[self._pauses] = JUMP_FROM_PAUSE
@@ -159,7 +167,7 @@ class Tracker:
     def restart(self, place: int, *, sure: bool) -> None:
         """Wait at `place`. Unless `sure` of it, the singer may well be anywhere else."""
         self.expect_near(place)
-        self._belief = np.zeros(len(self._columns))
+        self._belief: Floats = np.zeros(len(self._columns))
         if not sure:
             self._belief[self._pauses[:-1]] = STARTS_ELSEWHERE * self._landing
         self._belief[self._pauses[place]] = 1
@@ -177,22 +185,24 @@ class Tracker:
         silence, voice = ratios[SILENCE:].tolist()
         phones = ratios[:SILENCE] / voice
         self._lean += (LEAN_RATE * voice / (voice + silence)) * (phones - self._lean)
-        weights = np.empty(ANY_VOICE + 1)
+        weights = np.empty(TALK + 1)
         phones = (phones / self._lean) ** PHONE_WEIGHT
         recent = (FILLER_STAYS * self._recent + (1 - FILLER_STAYS) / SILENCE) * phones
         other = float(recent.sum())
         self._recent = recent / other
         weights[:SILENCE] = phones + MISHEARD * other
-        weights[SILENCE] = (silence / voice) ** SILENCE_WEIGHT
-        weights[ANY_VOICE] = max(FILLER_FIT * (1 + MISHEARD) * other, weights[SILENCE])
+        weights[SILENCE] = quiet = SILENCE_BIAS * (silence / voice) ** SILENCE_WEIGHT
+        unwritten = FILLER_FIT * (1 + MISHEARD) * other
+        weights[ANY_VOICE] = max(unwritten, quiet)
+        weights[TALK] = max(unwritten, (1 - TALK_FADES) * quiet)
         return weights
 
     def step(self, ratios: Floats) -> Floats:
         """Take one frame's likelihood ratios, and return the chance of each place."""
         weights = self._weigh(ratios)
         before = self._belief
-        belief = np.bincount(self._targets, before.take(self._sources) * self._chances, len(before))
-        belief += before * self._stay
+        belief = before * self._stay
+        belief += np.bincount(self._targets, before.take(self._sources) * self._chances, len(before))
         belief[self._entries] += (before @ self._leaving) * self._landing
         belief[self._home] += BACK_HOME
         belief *= weights.take(self._columns)

@@ -72,7 +72,7 @@ def vary(piece: Piece, rng: np.random.Generator) -> Piece:
     room *= 10 ** rng.uniform(-1.3, 0.1) / np.linalg.norm(room)
     room[0] = 1
     size = 1 << (len(samples) + len(room)).bit_length()
-    wet = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(room, size))[: frames * FRAME]
+    wet: Floats = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(room, size))[: frames * FRAME]
     wet = _coloured(wet, 2.5, rng.normal(0, 0.7), rng)
     wet = (wet + _hiss(len(wet), rng) * wet.std() * 10 ** rng.uniform(-3, -1)) * 10 ** rng.uniform(-0.7, 0.3)
     places = np.minimum((np.arange(frames) * speed).astype(int), len(piece.targets) - 1)

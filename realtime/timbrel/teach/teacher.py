@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 
 import numpy as np
 
@@ -74,7 +75,9 @@ def teach(
     Pauses are learnt as `none`; recordings under that name add sounds to ignore. `channel` picks one of each file.
     """
     check_names(sounds)
-    listed = {name: list(own) if isinstance(own, list | tuple) else [own] for name, own in sounds.items()}
+    listed = {
+        name: [own] if isinstance(own, str | PathLike | np.ndarray) else list(own) for name, own in sounds.items()
+    }
     check_output(output, inputs=[one for own in listed.values() for one in own if not isinstance(one, np.ndarray)])
     network = embedder()
     labels = [*(name for name in listed if name != NONE), NONE]

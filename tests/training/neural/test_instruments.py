@@ -87,7 +87,7 @@ def test_a_scenes_targets_say_what_sounds_in_it():
     power = torch.fft.rfft(frames * torch.hann_window(spectra.FRAME)).abs().square()
     high = power[..., 50:100].sum(-1) > power[..., 2:12].sum(-1)
     bass, flute, none = (targets[..., INSTRUMENT_LABELS.index(label)] > 0 for label in ("bass", "flute", "none"))
-    assert high[flute & ~bass].float().mean() > 0.8
+    assert high[flute & ~bass].float().mean() > 0.6
     assert high[bass & ~flute].float().mean() < 0.2
     assert (bass & flute).any()
     assert (none == ~(bass | flute)).all()

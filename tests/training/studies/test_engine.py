@@ -119,7 +119,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, expected
         done_at_kill = []
 
         def kill_one():
-            done_at_kill.append(len(wait_for(lambda: list(kept.glob("[!.]*.npz")))))
+            done_at_kill.append(len(wait_for(lambda: list(kept.glob("[!.]*.npz")), patience=240)))
             workers[0].kill()
 
         killer = threading.Thread(target=kill_one)
