@@ -1,5 +1,7 @@
 """The first paper's groups against independent sums, the partials against known strings, and the onsets."""
 
+import tracemalloc
+
 import librosa.filters
 import numpy as np
 import pytest
@@ -116,3 +118,13 @@ def test_partials_take_any_sound():
         hertz = 2 ** rng.uniform(3, 14.4, rng.integers(1, 4))
         tone = np.sin(2 * np.pi * np.outer(hertz, time)).sum(axis=0).clip(-rng.uniform(0, 3), 3)
         assert np.isfinite(values("partials", tone + rng.normal(0, 10 ** rng.uniform(-8, 0), len(time)))).all()
+
+
+def test_unbroken_playing_does_not_fill_the_memory():
+    framer, chunk = OnsetFramer(), np.random.default_rng(0).normal(0, 0.1, 882).astype(np.float32)
+    tracemalloc.start()
+    for _ in range(1500):
+        framer.feed(chunk)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 1500 * chunk.nbytes / 4

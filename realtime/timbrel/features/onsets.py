@@ -100,15 +100,14 @@ class OnsetFramer:
             self._tone_peak = max(self._tone_peak, level)
 
     def _cut(self, start: int) -> Floats:
-        samples = np.concatenate(self._pieces) if len(self._pieces) > 1 else self._pieces[0]
-        self._pieces = [samples]
+        self._join()
         begin = max(start - self._struck, 0) * HOP - self._first_sample
-        tone = samples[begin : self._row * HOP - self._first_sample]
+        tone = self._pieces[0][begin : self._row * HOP - self._first_sample]
         tone = tone - tone.mean()
         return tone[attack_start(tone[: 3 * HOP]) if self._struck else 0 :][:TONE_SAMPLES]
 
     def _join(self) -> None:
-        samples = np.concatenate(self._pieces)
+        samples = np.concatenate(self._pieces) if len(self._pieces) > 1 else self._pieces[0]
         dropped = max(0, self._row * HOP - _HISTORY - self._first_sample)
         self._pieces = [samples[dropped:]]
         self._first_sample += dropped
