@@ -82,11 +82,12 @@ def test_w3c_ttml_counts_from_the_parent(load):
 
 
 @pytest.mark.parametrize("notes", ["pa|per|~| boats", "pa|per|~ |boats "])
-def test_ultrastar_spaces_before_or_after(load, notes):
+@pytest.mark.parametrize("padding", ["", " "])
+def test_ultrastar_spaces_before_or_after(load, notes, padding):
     rows = "".join(
         f"{kind} {10 * i} 5 {i} {text}\n" for i, (kind, text) in enumerate(zip(":*:F", notes.split("|"), strict=True))
     )
-    alignment = load(CHART + rows + "E\n: 90 1 1 ignored")
+    alignment = load((CHART + rows + "E\n: 90 1 1 ignored\n").replace("\n", padding + "\n"))
     assert timed(alignment.words) == [("paper", 1, 3.5), ("boats", 4, 4.5)]
     assert [[note.pitch for note in syllable.notes] for syllable in alignment.syllables] == [[60], [61, 62], [None]]
 

@@ -110,9 +110,10 @@ def _read_voices(text: str, header: dict[str, str]) -> dict[int, list[list[Fragm
     if bpm <= 0:
         raise TimbrelError("#BPM must be above 0")
     rows = [row.lstrip() for row in text.split("\n")]
-    # If every row ends in a space, headers too, then an editor put it there and it marks no word's end.
-    if all(row.endswith((" ", "\t")) for row in rows if row.startswith("#") or _NOTE.match(row)):
-        rows = [row.rstrip() for row in rows]
+    # Space that ends every row, headers too, was put there by an editor. Only more than that marks a word's end.
+    padded = (len(row) - len(row.rstrip()) for row in rows if row.startswith("#") or _NOTE.match(row))
+    if padding := min(padded, default=0):
+        rows = [row[: max(len(row) - padding, len(row.rstrip()))] for row in rows]
 
     voices: dict[int, list[list[Fragment]]] = {}
     voice, origin = 1, 0
