@@ -5,10 +5,11 @@ from timbrel.lyrics.tracker import Tracker
 
 REACH = 6  # words that the cursor may move on at once
 NEARBY = 0.2  # under this chance of being within reach, the singer is elsewhere
-BEGUN = 0.5  # the share of that chance which must have reached a word
+BEGUN = 0.45  # the share of that chance which must have reached a word
+LINE_BEGUN = 0.7  # the same for a line's first word, which would stay lit through a whole solo
 LINGERS = 0.25  # and the share which must be on that word or the next
 SURE = 0.5  # the chance that a place out of reach needs
-JUMP_FRAMES, BACK_FRAMES = 8, 10  # and for how long
+JUMP_FRAMES, BACK_FRAMES = 8, 20  # and for how long
 TRUSTED_MOVES = 6  # after a jump, before the tracker takes the cursor's place for home
 
 
@@ -29,7 +30,7 @@ class Cursor:
         first = max(place - 2, 0)
         near = chances[first : place + REACH + 1].tolist()
         total, ahead = sum(near), near[place - first + 1 :]
-        if total > NEARBY and sum(ahead) > BEGUN * total:
+        if total > NEARBY and sum(ahead) > (LINE_BEGUN if place in self._openers else BEGUN) * total:
             return self._move_on(ahead, total)
         if sum(near[place - first :]) > NEARBY:
             self._elsewhere = 0

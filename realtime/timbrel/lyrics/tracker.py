@@ -11,22 +11,22 @@ from timbrel.lyrics.evidence import ANY_VOICE, SILENCE
 from timbrel.lyrics.graph import Gap, Phrase, Slot
 
 # Chances a frame of leaving a state. A vowel is an onset, a short state, and sometimes a long one.
-ONSET_ENDS, SHORT_ENDS, LONG_ENDS, CONSONANT_ENDS = 0.6, 0.22, 0.04, 0.35
-HELD, HELD_AT_LINE_END = 0.03, 0.1
-FILLER_TO_WORD, FILLER_TO_PAUSE = 5e-3, 0.01
+ONSET_ENDS, SHORT_ENDS, LONG_ENDS, CONSONANT_ENDS = 0.65, 0.2, 0.04, 0.3
+HELD, HELD_AT_LINE_END = 0.03, 0.07
+FILLER_TO_WORD, FILLER_TO_PAUSE = 2e-3, 0.03
 # A filler that lasts becomes talk, which a few chance phones cannot end. It fades in silence instead.
-FILLER_TO_TALK, TALK_ENDS, TALK_FADES = 0.03, 3e-5, 0.03
+FILLER_TO_TALK, TALK_ENDS, TALK_FADES = 0.03, 2e-4, 0.01
 TALK = ANY_VOICE + 1  # its column
-JUMP_FROM_WORD, JUMP_FROM_PAUSE, JUMP_FROM_FILLER = 1e-10, 1e-8, 1e-7
-BACK_HOME = 1e-5  # to where the cursor was last trusted
+JUMP_FROM_WORD, JUMP_FROM_PAUSE, JUMP_FROM_FILLER = 5e-11, 5e-9, 5e-8
+BACK_HOME = 1e-6  # to where the cursor was last trusted
 
 # Weights against the expected way on, which has 1.
 LINE_SKIPPED, LINE_AGAIN, ALTERNATIVE, STARTS_ELSEWHERE = 1e-3, 1e-4, 0.3, 1e-3
 
-PHONE_WEIGHT, SILENCE_WEIGHT = 0.5, 0.4  # powers of the likelihood ratios
-SILENCE_BIAS = 1.0  # a streaming model takes a band for a voice more often than it misses one
-LEAN_RATE = 0.002  # how fast a voice's or a band's lean towards some phones is learnt, and discounted
-FILLER_STAYS, FILLER_FIT, MISHEARD = 0.85, 0.9, 0.1
+PHONE_WEIGHT, SILENCE_WEIGHT = 0.65, 0.45  # powers of the likelihood ratios
+SILENCE_BIAS = 1.4  # a streaming model takes a band for a voice more often than it misses one
+LEAN_RATE = 0.01  # how fast a voice's or a band's lean towards some phones is learnt, and discounted
+FILLER_STAYS, FILLER_FIT, MISHEARD = 0.8, 0.85, 0.02
 
 
 class _Rest(NamedTuple):
@@ -40,10 +40,10 @@ class _Rest(NamedTuple):
 
 
 RESTS = {
-    Gap.WORD: _Rest(pause=0.04, filler=1e-4, resume=0.08, stray=1e-3, welcome=0.02),
+    Gap.WORD: _Rest(pause=0.03, filler=3e-5, resume=0.07, stray=4e-4, welcome=0.02),
     Gap.UNMARKED: _Rest(pause=0.25, filler=0.0017, resume=0.03, stray=3e-3, welcome=0.2),
-    Gap.LINE: _Rest(pause=0.7, filler=0.01, resume=0.03, stray=3e-3, welcome=1),
-    Gap.STANZA: _Rest(pause=0.7, filler=0.01, resume=0.03, stray=3e-3, welcome=3),
+    Gap.LINE: _Rest(pause=0.7, filler=0.007, resume=0.07, stray=5e-3, welcome=1),
+    Gap.STANZA: _Rest(pause=0.7, filler=0.007, resume=0.07, stray=5e-3, welcome=3),
 }
 
 

@@ -83,7 +83,7 @@ def synthesise(font: Path, midi: Path, seconds: float) -> Floats:
     """Play a SoundFont with FluidSynth, or a patch set (its `.cfg`) with WildMidi."""
     if font.suffix == ".cfg":
         wave = midi.with_suffix(".wav")
-        command = ["wildmidi", "-c", font, "-r", str(RENDER_RATE), "-o", wave, midi]
+        command: list[str | Path] = ["wildmidi", "-c", font, "-r", str(RENDER_RATE), "-o", wave, midi]
         subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
         return np.asarray(soundfile.read(wave, dtype="float32")[0][:, 0])
     command = ["fluidsynth", "-niq", "-R0", "-C0", f"-r{RENDER_RATE}", "-Traw", "-Ofloat", "-F-", font, midi]

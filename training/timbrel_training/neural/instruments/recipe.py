@@ -25,10 +25,10 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("extras", type=FOLDER)
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="MODEL.onnx")
 @click.option("--size", type=click.Choice(list(SIZES)), default="small", show_default=True)
-@click.option("--steps", default=6000, show_default=True)
+@click.option("--steps", default=16000, show_default=True)
 @click.option("--rows", default=16, show_default=True, help="Scenes of 4 s in a batch.")
 @click.option("--uses", default=6, show_default=True, help="How often a scene is heard; 1 suits a GPU.")
-@click.option("--pieces", default=160, show_default=True, help="Phrases to compose for each label.")
+@click.option("--pieces", default=240, show_default=True, help="Phrases to compose for each label.")
 @click.option("--fold", type=click.IntRange(0, FOLDS - 1), help="Leave out this share of the recorded sources.")
 def command(
     data: Path, extras: Path, output: Path, size: str, steps: int, rows: int, uses: int, pieces: int, fold: int | None

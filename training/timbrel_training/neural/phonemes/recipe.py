@@ -1,7 +1,7 @@
 """The recipe of `phonemes` and `phonemes-align`. Each step leaves a file in the work folder, and is not run twice.
 
-Both networks first learn from labelled singing and speech, mixed with bands. The two-sided one then labels real songs,
-with the help of Whisper's transcripts, and in a second round both learn from those too.
+The two-sided network first learns from labelled singing and speech, mixed with bands. It then labels real songs, with
+the help of Whisper's transcripts, and both networks learn from those too.
 """
 
 import json
@@ -45,6 +45,7 @@ SUMMARIES = {
 }
 # The mean posterior of the likeliest phone. Music that only resembles a voice is the best lesson, and must stay.
 CLEAR_VOICE = 0.3
+STREAMING_HARSHNESS = (1.0, 0.6)  # of each round: the small network ends on mixes nearer to what it can hear
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ class Settings:
     transcribed: int = 160  # pieces of songs, those with the most clear singing first
     two_sided: Shape = BASE
     streaming: Shape = TINY
-    two_sided_steps: tuple[int, ...] = (500, 650)  # of each round
-    streaming_steps: tuple[int, ...] = (650, 1500)
+    two_sided_steps: tuple[int, ...] = (650, 1250)  # of each round
+    streaming_steps: tuple[int, ...] = (1100, 4000)
     batch_size: int = 4  # times 10 s
     two_sided_rate: float = 2.5e-4
     streaming_rate: float = 4e-4
@@ -88,17 +89,19 @@ class Recipe:
             network.load_whisper(settings.whisper_home)
             network.to(self.device)
         self.lesson(two_sided, "two-sided-1", [], settings.two_sided_steps[0], settings.two_sided_rate)
-        self.lesson(streaming, "streaming-1", [], settings.streaming_steps[0], settings.streaming_rate)
 
         self.bands = without_voice(self.bands, two_sided)
         worded, wordless = self.label_songs(two_sided, "songs")
         self.lesson(two_sided, "two-sided-2", worded, settings.two_sided_steps[1], settings.two_sided_rate)
-        self.lesson(streaming, "streaming-2", worded + wordless, settings.streaming_steps[1], settings.streaming_rate)
+        for turn, (steps, harshness) in enumerate(zip(settings.streaming_steps, STREAMING_HARSHNESS, strict=True), 1):
+            self.lesson(streaming, f"streaming-{turn}", worded + wordless, steps, settings.streaming_rate, harshness)
         self.save(two_sided, "phonemes-align", worded)
         self.save(streaming, "phonemes", worded)
 
-    def lesson(self, network: PhonemeNetwork, name: str, songs: list[Labelled], steps: int, rate: float) -> None:
-        studio, size = self._studio(songs), self.settings.batch_size
+    def lesson(
+        self, network: PhonemeNetwork, name: str, songs: list[Labelled], steps: int, rate: float, harshness: float = 1.0
+    ) -> None:
+        studio, size = self._studio(songs, harshness), self.settings.batch_size
         teach(network, studio, Budget(steps), learning_rate=rate, batch_size=size, checkpoint=self.work / f"{name}.pt")
 
     def save(self, network: PhonemeNetwork, name: str, songs: list[Labelled]) -> None:
@@ -140,11 +143,11 @@ class Recipe:
             Voice(speech.sung(self.settings.sung_hours, np.random.default_rng(0)), 0.32, (-1.5, 1.5)),
         ]
 
-    def _studio(self, songs: list[Labelled]) -> Studio:
+    def _studio(self, songs: list[Labelled], harshness: float = 1.0) -> Studio:
         material, device = self.material, self.device
         voices = self._solo_voices + ([Voice(Tape.of(songs, device), 0.4, mixed=True)] if songs else [])
         leads, noises, rooms = material.leads, material.noises, material.rooms
-        return Studio(voices, device, bands=self.bands, leads=leads, noises=noises, rooms=rooms)
+        return Studio(voices, device, bands=self.bands, leads=leads, noises=noises, rooms=rooms, harshness=harshness)
 
 
 def without_voice(bands: list[Floats], listener: TwoSidedNetwork) -> list[Floats]:

@@ -19,6 +19,8 @@ from timbrel_training.neural.phonemes.rounding import rounded, with_float_weight
 MARGIN = 30
 EXAMPLES = 16  # crops that set the range of the 8-bit layers
 SMOOTHING = {"kind": "hmm", "stay": 0.5, "prior_weight": 0.5, "margin": 1.2}
+# A streaming network is late to be sure of a phone, and more smoothing would make it miss the short ones.
+LIVE_SMOOTHING = SMOOTHING | {"stay": 0.05, "margin": 1.3}
 
 
 def save_network(network: PhonemeNetwork, path: Path, *, examples: Tensor, summary: str) -> None:
@@ -33,7 +35,7 @@ def save_network(network: PhonemeNetwork, path: Path, *, examples: Tensor, summa
         lookahead=network.lookahead,
         window=WINDOW * two_sided,
         margin=MARGIN * two_sided,
-        decoder=SMOOTHING,
+        decoder=SMOOTHING if two_sided else LIVE_SMOOTHING,
         summary=summary,
     )
     network = rounded(network, examples, *network.new_state(examples).values())

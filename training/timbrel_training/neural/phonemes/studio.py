@@ -1,6 +1,7 @@
 """Training batches: voices given the effects, band, soloists and room of a real recording."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -37,8 +38,11 @@ class Studio:
         leads: Sequence[Floats] = (),
         noises: Sequence[Floats] = (),
         rooms: Sequence[Floats] = (),
+        harshness: float = 1.0,
     ) -> None:
+        """A `harshness` under 1 makes the effects rarer and the band quieter."""
         self._voices = voices
+        self._harshness = harshness
         self._bands, self._leads, self._noises = (
             Bank(part, device) if part else None for part in (bands, leads, noises)
         )
@@ -58,44 +62,52 @@ class Studio:
         audio, targets = map(torch.cat, zip(*parts, strict=True))
         return self._master(audio).unflatten(1, (frames, -1)), targets
 
+    def _sometimes(self, share: float, effect: Callable[[Tensor], Tensor], audio: Tensor) -> Tensor:
+        return sometimes(share * self._harshness, effect, audio)
+
     def _produce_solo(self, voice: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         voice, targets = _rest(voice, targets)
         voice = sometimes(0.5, effects.compress, voice)
-        voice = sometimes(0.2, effects.double, voice)
-        voice = sometimes(0.12, effects.distort, voice)
-        voice = sometimes(0.7, effects.equalise, voice)
-        voice = sometimes(0.08, effects.band_limit, voice)
-        voice = sometimes(0.2, effects.echo, voice)
-        voice = sometimes(0.55, lambda dry: self._room(dry, -20, 3), voice)
+        voice = self._sometimes(0.2, effects.double, voice)
+        voice = self._sometimes(0.12, effects.distort, voice)
+        voice = self._sometimes(0.7, effects.equalise, voice)
+        voice = self._sometimes(0.08, effects.band_limit, voice)
+        voice = self._sometimes(0.2, effects.echo, voice)
+        voice = self._sometimes(0.55, lambda dry: self._room(dry, -20, 3), voice)
+        band_db = [bound + 20 * math.log10(self._harshness) for bound in (-12, 9)]
         # Tapes have unit level, so a band's level does not depend on how much of the crop is sung.
-        voice = sometimes(0.78, lambda audio: audio + self._band(audio) * effects.gain(audio, -12, 9), voice)
-        return sometimes(0.3, lambda audio: audio + self._lead(audio) * effects.gain(audio, -10, 7), voice), targets
+        voice = sometimes(0.78, lambda audio: audio + self._band(audio) * effects.gain(audio, *band_db), voice)
+        return self._sometimes(
+            0.3, lambda audio: audio + self._lead(audio) * effects.gain(audio, -10, 7), voice
+        ), targets
 
     def _thicken_mix(self, song: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        song = sometimes(0.45, lambda audio: mix(audio, self._band(audio), -14, 3), song)
-        return sometimes(0.3, lambda audio: mix(audio, self._lead(audio), -12, 3), song), targets
+        song = self._sometimes(0.45, lambda audio: mix(audio, self._band(audio), -14, 3), song)
+        return self._sometimes(0.3, lambda audio: mix(audio, self._lead(audio), -12, 3), song), targets
 
     def _band(self, like: Tensor) -> Tensor:
-        return sometimes(0.7, effects.equalise, _excerpts(self._bands, like))
+        return self._sometimes(0.7, effects.equalise, _excerpts(self._bands, like))
 
     def _lead(self, like: Tensor) -> Tensor:
         def vibrato(audio: Tensor) -> Tensor:
             return effects.drift(audio, uniform(audio, 0, 0.001), uniform(audio, 4.5, 7))
 
-        lead = sometimes(0.4, vibrato, _excerpts(self._leads, like))
-        lead = sometimes(0.25, effects.distort, lead)
-        return sometimes(0.4, self._room, effects.equalise(lead, 6))
+        lead = self._sometimes(0.4, vibrato, _excerpts(self._leads, like))
+        lead = self._sometimes(0.25, effects.distort, lead)
+        return self._sometimes(0.4, self._room, effects.equalise(lead, 6))
 
     def _master(self, audio: Tensor) -> Tensor:
-        audio = sometimes(0.1, effects.double, audio)
-        audio = sometimes(0.2, self._room, audio)
+        audio = self._sometimes(0.1, effects.double, audio)
+        audio = self._sometimes(0.2, self._room, audio)
         audio = sometimes(0.6, effects.equalise, audio)
-        audio = sometimes(0.08, effects.distort, audio)
-        audio = sometimes(0.12, effects.band_limit, audio)
-        audio = sometimes(0.15, lambda rows: rows + _excerpts(self._noises, rows) * effects.gain(rows, -35, -5), audio)
-        audio = sometimes(0.3, lambda rows: rows + effects.hiss(rows) * effects.gain(rows, -60, -15), audio)
-        audio = sometimes(0.3, lambda rows: rows * 10 ** (effects.wander(rows, 5) * 0.2), audio)
-        audio = sometimes(0.05, lambda rows: rows + uniform(rows, -3, 3), audio)
+        audio = self._sometimes(0.08, effects.distort, audio)
+        audio = self._sometimes(0.12, effects.band_limit, audio)
+        audio = self._sometimes(
+            0.15, lambda rows: rows + _excerpts(self._noises, rows) * effects.gain(rows, -35, -5), audio
+        )
+        audio = self._sometimes(0.3, lambda rows: rows + effects.hiss(rows) * effects.gain(rows, -60, -15), audio)
+        audio = self._sometimes(0.3, lambda rows: rows * 10 ** (effects.wander(rows, 5) * 0.2), audio)
+        audio = self._sometimes(0.05, lambda rows: rows + uniform(rows, -3, 3), audio)
         return audio * effects.gain(audio, -55, -10)
 
 

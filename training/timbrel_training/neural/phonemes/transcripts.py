@@ -39,7 +39,7 @@ def transcribe(pieces: Pieces, whisper: str, device: torch.device) -> dict[str, 
     with TemporaryDirectory() as folder:
         ctranslate2.converters.TransformersConverter(whisper).convert(folder, quantization="int8", force=True)
         model = ctranslate2.models.Whisper(folder, device.type, intra_threads=torch.get_num_threads())
-    transcripts = {}
+    transcripts: dict[str, Transcript] = {}
     names = iter(pieces)
     while batch := list(islice(names, BATCH)):
         bands = processor.feature_extractor([pieces[name] for name in batch], sampling_rate=SAMPLE_RATE)
