@@ -31,7 +31,7 @@ def test_a_taught_model_knows_new_takes_and_silence(tmp_path):
 
 
 def test_the_score_is_low_when_the_sounds_are_the_same(tmp_path):
-    assert teach({"a": gadget("bell", 6, 1), "b": gadget("bell", 6, 2)}, tmp_path / "m.onnx").accuracy < 0.8
+    assert teach({"a": gadget("bell", 20, 1), "b": gadget("bell", 20, 2)}, tmp_path / "m.onnx").accuracy < 0.8
 
 
 def test_sounds_under_none_are_ignored(tmp_path):
