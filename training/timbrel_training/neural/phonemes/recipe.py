@@ -91,7 +91,7 @@ class Recipe:
         self.lesson(two_sided, "two-sided-1", [], settings.two_sided_steps[0], settings.two_sided_rate)
 
         self.bands = without_voice(self.bands, two_sided)
-        worded, wordless = self.label_songs(two_sided, "songs")
+        worded, wordless = self.label_songs(two_sided)
         self.lesson(two_sided, "two-sided-2", worded, settings.two_sided_steps[1], settings.two_sided_rate)
         for turn, (steps, harshness) in enumerate(zip(settings.streaming_steps, STREAMING_HARSHNESS, strict=True), 1):
             self.lesson(streaming, f"streaming-{turn}", worded + wordless, steps, settings.streaming_rate, harshness)
@@ -108,9 +108,9 @@ class Recipe:
         examples, _ = self._studio(songs).batch(EXAMPLES)
         save_network(network, self.work / f"{name}.onnx", examples=examples, summary=SUMMARIES[name])
 
-    def label_songs(self, listener: TwoSidedNetwork, stage: str) -> tuple[list[Labelled], list[Labelled]]:
+    def label_songs(self, listener: TwoSidedNetwork) -> tuple[list[Labelled], list[Labelled]]:
         """The songs whose labels a transcript has corrected, and the others."""
-        songs, path = self.material.songs, self.work / f"{stage}.npz"
+        songs, path = self.material.songs, self.work / "songs.npz"
         if not path.exists():
             heard = {name: hear(listener, song) for name, song in songs.items()}
             transcripts = self._transcripts(sorted(heard, key=lambda name: -_clarity(heard[name]).sum()))
@@ -122,7 +122,7 @@ class Recipe:
         with np.load(path) as stored:
             labelled = {name: as_labelled(song, stored[name]) for name, song in songs.items()}
             worded = [labelled.pop(name) for name in stored["worded"]]
-        log.info("%s: %d pieces with words, %d without", stage, len(worded), len(labelled))
+        log.info("songs: %d pieces with words, %d without", len(worded), len(labelled))
         return worded, list(labelled.values())
 
     def _transcripts(self, best_first: list[str]) -> dict[str, Transcript]:
