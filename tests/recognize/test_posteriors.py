@@ -47,8 +47,9 @@ def run(stream, audio, chunk):
 
 
 @pytest.mark.parametrize("chunk", [77, 320, 10**6])
-def test_the_lookahead_is_taken_off(tmp_path, chunk):
-    stream = PosteriorStream(write(tmp_path / "m.onnx", DELAY, lookahead=2), 16000)
+@pytest.mark.parametrize("stride", [1, 2, 7])
+def test_the_lookahead_is_taken_off(tmp_path, chunk, stride):
+    stream = PosteriorStream(write(tmp_path / "m.onnx", DELAY, lookahead=2, stride=stride), 16000)
     np.testing.assert_allclose(run(stream, staircase(300), chunk), np.arange(1, 301), rtol=1e-5)
     np.testing.assert_allclose(run(stream, staircase(2)[:480], chunk), [1, 1], rtol=1e-5)
     assert stream.flush().shape == (0, 1)
@@ -63,7 +64,7 @@ def test_windows_join_without_a_seam(tmp_path, frames):
 
 
 def test_streams_fed_together_match_streams_fed_alone(tmp_path):
-    delay = write(tmp_path / "delay.onnx", DELAY, lookahead=2)
+    delay = write(tmp_path / "delay.onnx", DELAY, lookahead=2, stride=2)
     models = [delay, delay, write(tmp_path / "smooth.onnx", SMOOTH, window=20, margin=2), delay, "phonemes-svm"]
     together, alone = ([PosteriorStream(model, 16000) for model in models] for _ in range(2))
     rng = np.random.default_rng(0)
@@ -85,7 +86,8 @@ def test_a_model_is_opened_once_until_its_file_changes(tmp_path):
     ("metadata", "cause"),
     [
         ({}, "not a Timbrel model"),
-        ({"version": 2}, "newer Timbrel"),
+        ({"version": 3}, "newer Timbrel"),
+        ({"stride": 0}, "damaged"),
         ({"step": "fast"}, "damaged"),
         ({"priors": []}, "damaged"),
         ({"window": 4, "margin": 2}, "damaged"),

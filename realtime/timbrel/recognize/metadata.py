@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from timbrel.errors import TimbrelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `stride`
 METADATA_KEY = "timbrel"
 
 
@@ -30,15 +30,17 @@ class ModelInfo:
     summary: str = ""
     framing: Literal["grid", "onset"] = "grid"  # "onset": each input frame is a tone, from its onset on
     context: int = 0  # each input frame starts with the values of this many frames before it, oldest first
+    stride: int = 1  # a streaming graph takes its frames in multiples of this
 
     def __post_init__(self) -> None:
-        counts = (self.lookahead, self.window, self.margin, self.context)
+        counts = (self.lookahead, self.window, self.margin, self.context, self.stride)
         names_fit = all(isinstance(name, str) for name in (*self.labels, *self.groups))
         counts_fit = all(isinstance(count, int) and count >= 0 for count in counts)
         if not (
             names_fit
             and counts_fit
             and self.groups
+            and 1 <= self.stride <= 100
             and len(self.labels) == len(self.priors) > 0
             and 0.001 <= self.step <= 10
             and (self.window == 0 or self.window > 2 * self.margin)

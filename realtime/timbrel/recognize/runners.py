@@ -28,21 +28,38 @@ class CausalRunner(Runner):
 
     def __init__(self, model: Model, sample_rate: int) -> None:
         super().__init__(model)
-        self.extractor = Extractor(model.info.groups, sample_rate, model.info.step, context=model.info.context)
+        self._extractor = Extractor(model.info.groups, sample_rate, model.info.step, context=model.info.context)
+        self._spare: Floats = self.no_rows
         self.state = model.new_state()
         self._early_rows = model.info.lookahead
 
     def feed(self, samples: Floats) -> Floats:
-        return self._run(self.extractor.feed(samples))
+        return self._run(self.frames(samples))
 
     def flush(self) -> Floats:
-        return self._run(self.extractor.flush(extra=self.model.info.lookahead))
+        padding = self.model.info.stride - 1
+        features = self._whole_strides(self._extractor.flush(extra=self.model.info.lookahead + padding))
+        posteriors = self._run(features)
+        return posteriors[: max(len(posteriors) - padding + len(self._spare), 0)]
+
+    def frames(self, samples: Floats) -> Floats:
+        """The frames that the graph can take, now that these samples have come."""
+        return self._whole_strides(self._extractor.feed(samples))
 
     def drop_early(self, posteriors: Floats) -> Floats:
         """Leave out the first rows of the stream, which describe the time before it."""
         dropped = min(self._early_rows, len(posteriors))
         self._early_rows -= dropped
         return posteriors[dropped:]
+
+    def _whole_strides(self, features: Floats) -> Floats:
+        if self.model.info.stride == 1:
+            return features
+        if len(self._spare):
+            features = np.concatenate((self._spare, features))
+        count = len(features) - len(features) % self.model.info.stride
+        self._spare = features[count:]
+        return features[:count]
 
     def _run(self, features: Floats) -> Floats:
         if not len(features):
@@ -53,7 +70,7 @@ class CausalRunner(Runner):
 
 def run_together(runners: list[CausalRunner], chunks: list[Floats]) -> list[Floats]:
     """Feed runners of one model. Each run takes as many frames as all the runners that still have some can give."""
-    features = [runner.extractor.feed(chunk) for runner, chunk in zip(runners, chunks, strict=True)]
+    features = [runner.frames(chunk) for runner, chunk in zip(runners, chunks, strict=True)]
     parts = [[runner.no_rows] for runner in runners]
     done = 0
     for end in sorted({len(rows) for rows in features} - {0}):

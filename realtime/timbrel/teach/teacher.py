@@ -16,6 +16,7 @@ from timbrel.files import StrPath, check_output
 from timbrel.labels import NONE
 from timbrel.recognize.decoder import new_decoder
 from timbrel.recognize.metadata import ModelInfo
+from timbrel.recognize.model import shipped_models
 from timbrel.teach.head import Head
 from timbrel.teach.reel import FRAME, RATE, UNSURE, Piece, cut, mark, splice, vary
 
@@ -79,7 +80,7 @@ def teach(
         name: [own] if isinstance(own, str | PathLike | np.ndarray) else list(own) for name, own in sounds.items()
     }
     check_output(output, inputs=[one for own in listed.values() for one in own if not isinstance(one, np.ndarray)])
-    network = embedder()
+    network = embedder(shipped_models()["instruments"])
     labels = [*(name for name in listed if name != NONE), NONE]
     seconds, learnt, held = {}, [], []
     for name, own in listed.items():
