@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from timbrel.errors import TimbrelError
 from timbrel.lyrics.alignment import Note, TimedLine, TimedSyllable, TimedWord
 from timbrel.lyrics.words import is_word, word_spans
 
@@ -45,6 +46,8 @@ def join_fragments(fragments: Sequence[Fragment], *, singer: str | None = None) 
                 syllables[-1] = replace(syllables[-1], text=syllables[-1].text + piece)
             else:
                 lead += piece
+        if syllables[-1].end < syllables[0].start:
+            raise TimbrelError(f"{text[first:last]!r:.40} ends before it starts: its syllables are out of order")
         words.append(
             TimedWord(text[first:last], syllables[0].start, syllables[-1].end, 1.0, tuple(syllables), (), backing)
         )

@@ -6,6 +6,7 @@ from praatio.utilities import errors, textgrid_io
 from praatio.utilities.constants import INTERVAL_TIER, Interval
 
 from timbrel.errors import TimbrelError
+from timbrel.formats.span_rows import span_from_cells
 from timbrel.formats.spans import Span
 
 PREFERRED_TIERS = ("phon", "label", "seg")
@@ -16,11 +17,11 @@ def parse_tiers(text: str, name: str) -> dict[str, list[Span]]:
     try:
         grid = textgrid_io.parseTextgridStr("\n".join(text.splitlines()) + "\n", includeEmptyIntervals=False)
         return {
-            tier["name"]: [Span(float(start), float(end), label) for start, end, label in tier["entries"]]
+            tier["name"]: [span_from_cells(*map(str, entry), where=name) for entry in tier["entries"]]
             for tier in grid["tiers"]
             if tier["class"] == INTERVAL_TIER
         }
-    except (errors.PraatioException, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (errors.PraatioException, ValueError, OverflowError, LookupError, TypeError, AttributeError) as error:
         raise TimbrelError(f"{name} is not a TextGrid, or it is damaged") from error
 
 
