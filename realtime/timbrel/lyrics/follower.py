@@ -136,7 +136,7 @@ class Follower:
         place = min(openers, key=lambda at: abs(at - cursor.place))
         tracker.restart(place, sure=True)
         cursor.put(place + 1)
-        self._rest = self._astray = 0
+        self._rest = self._astray = 0.0
         events = [*self._announce(place), self._word(place)]
         return events if self.status == "held" else events + self._set_status("waiting")
 
@@ -163,12 +163,12 @@ class Follower:
         self._tracker = Tracker(self._graphs[song])
         self._cursor = Cursor(self._tracker)
         self._announced = -1
-        self._rest = self._astray = 0
+        self._rest = self._astray = 0.0
         self._take = _Take(self._frames)
 
     def _moved(self, before: int) -> list[Event]:
         tracker, place = self._tracker, self._cursor.place
-        self._rest = self._astray = 0
+        self._rest = self._astray = 0.0
         self._takes[self.song] = self._take
         events = self._set_status("following")
         passed = 0 < place - before <= PASSED_WORDS and tracker.turns[place - 1] == tracker.turns[before]
@@ -191,7 +191,7 @@ class Follower:
         if voiced and tracker.astray() > 0.5:
             self._astray += frames
         elif not voiced:
-            self._astray = max(self._astray - frames // 4, 0)
+            self._astray = max(self._astray - frames / 4, 0)
         if self._astray >= LOST_FRAMES:
             self._astray = LOST_FRAMES
             return self._set_status("lost")
