@@ -1,5 +1,5 @@
 // Follow lyrics in raw 16 kHz mono PCM: node client.mjs ws://127.0.0.1:8765 lyrics.txt song.pcm
-// Node 20 needs --experimental-websocket. A browser's WebSocket is the same.
+// It is written for Node.js 26. A browser's WebSocket is the same.
 import { readFileSync } from "node:fs";
 
 const [address, lyricsPath, pcmPath] = process.argv.slice(2);

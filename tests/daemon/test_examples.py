@@ -39,15 +39,10 @@ def test_the_python_client(daemon):
 
 @pytest.mark.needs("node")
 def test_the_javascript_client(daemon, song, tmp_path):
-    if (
-        "--experimental-websocket" not in output("node", "--help")
-        and output("node", "-p", "typeof WebSocket") != "function\n"
-    ):
-        pytest.skip("this Node is older than 20.10")
     (tmp_path / "lyrics.txt").write_text(LYRICS)
     (tmp_path / "song.pcm").write_bytes(s16le(song[0]))
     arguments = (f"ws://127.0.0.1:{daemon.port}", tmp_path / "lyrics.txt", tmp_path / "song.pcm")
-    printed = output("node", "--experimental-websocket", EXAMPLES / "client.mjs", *arguments)
+    printed = output("node", EXAMPLES / "client.mjs", *arguments)
     assert printed.split()[1::2] == LYRICS.split()
 
 

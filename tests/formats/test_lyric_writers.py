@@ -117,7 +117,8 @@ def test_ultrastarparser_reads_the_chart(tmp_path):
 
     path = saved(two_lines(title="Boats", artist="Ann", audio=str(tmp_path / "a b.mp3")), tmp_path / "song.txt")
     song = UltrastarFile(str(path))
-    assert [song.get_attribute(key) for key in ("#VERSION", "#TITLE", "#MP3")] == ["1.0.0", "Boats", "a b.mp3"]
+    assert [song.get_attribute(key) for key in ("#TITLE", "#MP3")] == ["Boats", "a b.mp3"]
+    assert "#VERSION:1.0.0" in path.read_text().splitlines()  # the parser would make it up
     notes = [row.rstrip("\n").split(" ", 4) for row in song.songtext if row[:1] in (":", "F")]
     gap, bpm = (float(song.get_attribute(key)) for key in ("#GAP", "#BPM"))
     assert "".join(note[4] for note in notes) == A + B

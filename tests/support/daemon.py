@@ -44,7 +44,7 @@ class Daemon:
 
     @contextmanager
     def stream(self, path="/v1/stream", **opening):
-        with self.connect(path) as client:
+        with self.connect(path, max_queue=None) as client:
             client.send(json.dumps({"sample_rate": 16000, "encoding": "s16le"} | opening))
             assert receive(client) == {"type": "ready"}
             yield client

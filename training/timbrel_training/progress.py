@@ -4,9 +4,6 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from typing import TypeVar
-
-T = TypeVar("T")
 
 LOG_SECONDS = 10
 
@@ -15,7 +12,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def track(items: Iterable[T], title: str, total: int) -> Iterator[T]:
+def track[T](items: Iterable[T], title: str, total: int) -> Iterator[T]:
     """A bar on a terminal, and a line now and then in a log."""
     if sys.stderr.isatty():
         from rich.console import Console

@@ -58,7 +58,7 @@ def open_sndfile(file: BinaryIO, path: Path | None, name: str) -> SndfileDecoder
     try:
         # By its path if it has one: Ctrl-C inside a Python callback would be lost, and read as the end of the file.
         sound = soundfile.SoundFile(path.absolute() if path else Unnamed(file))
-    except (soundfile.SoundFileError, TypeError, UnicodeError):  # the last two for names such as a.raw
+    except soundfile.SoundFileError, TypeError, UnicodeError:  # the last two for names such as a.raw
         return None
     if not 0 < sound.frames < UNKNOWN_LENGTH or sound.subtype.startswith("MPEG"):
         sound.close()

@@ -13,5 +13,5 @@ class Unnamed:
     def seek(self, offset: int, whence: int = 0) -> int:
         try:
             return self._file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
+        except OSError, ValueError, OverflowError:
             return -1

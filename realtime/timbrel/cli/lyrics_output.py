@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,8 +12,6 @@ from timbrel.errors import TimbrelError
 from timbrel.formats.ass_style import Style
 from timbrel.formats.lyrics import FORMATS, Format, check_target, format_named, output_format, render_file
 from timbrel.lyrics.alignment import Alignment
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
 STANDARD_STREAM = Path("-")
@@ -35,7 +33,7 @@ _OPTIONS = (
 )
 
 
-def output_options(command: Command) -> Command:
+def output_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds the fields of `Outputs`. Collect them as keyword arguments, and pass them on."""
     for option in reversed(_OPTIONS):
         command = option(command)

@@ -86,7 +86,7 @@ def main() -> None:
         _fail(error.format_message() + hint, error.exit_code)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except TimbrelError as error:
         _fail(str(error))

@@ -1,14 +1,12 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from timbrel.audio.pcm import SAMPLE_BYTES
 from timbrel.audio.samples import MAX_CHANNELS
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 device_option = click.option("--device", metavar="D", help="Microphone: its number or part of its name.")
 channel_option = click.option("--channel", type=int, metavar="N", help="Use only this channel, counted from 1.")
@@ -25,7 +23,7 @@ _INPUT_OPTIONS = (
 )
 
 
-def input_options(command: Command) -> Command:
+def input_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds the keyword arguments of `open_source`. Collect them as `**inputs`, and pass them on."""
     for option in reversed(_INPUT_OPTIONS):
         command = option(command)

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from timbrel.arrays import Floats
 from timbrel.daemon.faults import Fault
@@ -21,7 +21,7 @@ from timbrel.daemon.protocol import Command
 from timbrel.errors import TimbrelError
 from timbrel.recognize.posteriors import feed_together
 
-THREADS = min(2, os.cpu_count() or 1)  # while one is in the model, the other can hold the interpreter
+THREADS = min(2, os.process_cpu_count() or 1)  # while one is in the model, the other can hold the interpreter
 BATCH_STREAMS = 16
 CROWD, GATHER_SECONDS = 4, 0.01  # from this many streams on, a batch that is not full waits this long to fill
 RIPENING_SECONDS = 0.03  # the longest that a scrap of audio waits for more
@@ -29,7 +29,6 @@ RIPENING_SECONDS = 0.03  # the longest that a scrap of audio waits for more
 BATCH_SECONDS = 2.0
 
 Outcome = list[Message] | Exception
-Result = TypeVar("Result")
 
 
 class Engine:
@@ -135,7 +134,7 @@ def _obey(lane: Lane, command: Command) -> list[Message]:
         return [Fault("bad_command", str(error)).to_dict()]
 
 
-def _attempt(function: Callable[..., Result], *args: Any) -> Result | Exception:
+def _attempt[Result](function: Callable[..., Result], *args: Any) -> Result | Exception:
     try:
         return function(*args)
     except Exception as error:

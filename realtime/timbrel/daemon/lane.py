@@ -17,7 +17,7 @@ WORTHWHILE_SECONDS = 0.039
 
 
 class Job(NamedTuple):
-    lane: "Lane"
+    lane: Lane
     work: bytes | Command
 
 

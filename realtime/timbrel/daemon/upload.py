@@ -70,7 +70,7 @@ async def read_lyrics(form: FormData, limits: Limits) -> str:
     return lyrics
 
 
-async def _body(request: Request, limits: Limits) -> AsyncGenerator[bytes, None]:
+async def _body(request: Request, limits: Limits) -> AsyncGenerator[bytes]:
     stated = int(request.headers.get("content-length", 0))
     chunks, size = request.stream(), 0
     while max(stated, size) <= limits.upload_megabytes * MEGABYTE:

@@ -19,7 +19,7 @@ class FeatureGroup(ABC):
         self.reset()
 
     @classmethod
-    def for_rate(cls, sample_rate: int) -> type["FeatureGroup"]:
+    def for_rate(cls, sample_rate: int) -> type[FeatureGroup]:
         """A group that can work at a stream's own rate gives its form for that rate, and saves the resampling."""
         return cls
 

@@ -37,7 +37,7 @@ class Style:
             raise TimbrelError(f"the position must be middle, bottom or top, not {self.position!r}")
 
     @classmethod
-    def parse(cls, settings: Iterable[str]) -> "Style":
+    def parse(cls, settings: Iterable[str]) -> Style:
         """A style from settings such as "font=Georgia,size=80"."""
         names = [field.name for field in fields(cls)]
         values = {}

@@ -7,13 +7,11 @@ two is the one that was edited, and the others follow it.
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import TypeVar
 
 from timbrel.formats.fragments import Fragment, join_fragments
 from timbrel.lyrics.alignment import Note, TimedLine, TimedPhone, TimedSyllable, TimedWord
 from timbrel.lyrics.words import is_word, word_spans
 
-Timed = TypeVar("Timed", Note, TimedPhone, TimedSyllable, TimedWord)
 _SAME_TIME = 0.002
 
 
@@ -91,14 +89,18 @@ def _fit_parts(word: TimedWord) -> TimedWord:
     return word
 
 
-def _fit(items: Sequence[Timed], start: float, end: float) -> tuple[Timed, ...]:
+def _fit[Timed: (Note, TimedPhone, TimedSyllable, TimedWord)](
+    items: Sequence[Timed], start: float, end: float
+) -> tuple[Timed, ...]:
     """`items`, and all that they hold, stretched to run from `start` to `end`."""
     length = max(item.end for item in items) - items[0].start
     scale = (end - start) / length if length > 0 else 0.0
     return _moved(items, scale, start - items[0].start * scale)
 
 
-def _moved(items: Sequence[Timed], scale: float, shift: float) -> tuple[Timed, ...]:
+def _moved[Timed: (Note, TimedPhone, TimedSyllable, TimedWord)](
+    items: Sequence[Timed], scale: float, shift: float
+) -> tuple[Timed, ...]:
     moved = []
     for item in items:
         changes = {

@@ -29,7 +29,7 @@ class Format:
     signature: str
     writer: str = "dumps"
 
-    def dumps(self, alignment: Alignment, style: "Style | None" = None) -> str:
+    def dumps(self, alignment: Alignment, style: Style | None = None) -> str:
         if alignment.audio and Path(alignment.audio).is_absolute():
             alignment = replace(alignment, audio=Path(alignment.audio).name)
         write = getattr(import_module(f"timbrel.formats.{self.module}"), self.writer)
@@ -109,7 +109,7 @@ def check_target(path: files.StrPath, format: Format, *, inputs: Iterable[files.
             raise TimbrelError(f"cannot write {path}: it holds other text, which a chart would replace")
 
 
-def render_file(alignment: Alignment, path: files.StrPath, format: Format, style: "Style | None" = None) -> str:
+def render_file(alignment: Alignment, path: files.StrPath, format: Format, style: Style | None = None) -> str:
     """The text of a file that is to be saved at `path`, from where it names the song's own file."""
     if audio := alignment.audio:
         if format.name == "ultrastar" and not alignment.has_notes and os.path.isfile(audio):  # noqa: PTH113

@@ -86,7 +86,7 @@ def align_folder(
             _save(song, result(), ledger)
         except TimbrelError as error:
             song.error = str(error)
-        except (BrokenProcessPool, MemoryError):
+        except BrokenProcessPool, MemoryError:
             song.error = "its worker was stopped, perhaps for lack of memory: run again with fewer --jobs"
         except Exception as error:  # a fault in one song must not cost the rest of a night's run
             song.error = f"{type(error).__name__}: {error}"
@@ -120,7 +120,7 @@ def _time_all(
     songs: Sequence[Song], settings: Settings, jobs: int | None
 ) -> Iterator[tuple[Song, Callable[[], _Timed]]]:
     """Each song as it is finished, with a call that gives its result or raises its error."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     workers = min(jobs or min(cores, _MOST_DEFAULT_JOBS), len(songs))
     if workers <= 1:
         yield from ((song, partial(_time, song, settings, None)) for song in songs)

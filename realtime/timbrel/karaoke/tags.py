@@ -19,7 +19,7 @@ def read_tags(path: Path) -> Tags:
     try:
         # Reading a pipe would take the start of the song from the decoder.
         tags = TinyTag.get(path, duration=False) if path.is_file() else None
-    except (TinyTagException, OSError):
+    except TinyTagException, OSError:
         tags = None
     if tags is None:
         return Tags()

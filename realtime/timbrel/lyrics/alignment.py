@@ -53,7 +53,7 @@ class TimedWord:
     backing: bool = False
 
     @classmethod
-    def from_phones(cls, word: "Word", phones: Sequence[TimedPhone], confidence: float) -> "TimedWord":
+    def from_phones(cls, word: Word, phones: Sequence[TimedPhone], confidence: float) -> TimedWord:
         """Time `word` and its syllables from the phones of whichever pronunciation was sung."""
         from timbrel.lyrics.syllables import split_syllables
 
@@ -125,7 +125,7 @@ class Alignment:
 
         return format_named(format).dumps(self)
 
-    def save(self, path: StrPath, format: str | None = None, *, style: "Style | None" = None) -> None:
+    def save(self, path: StrPath, format: str | None = None, *, style: Style | None = None) -> None:
         """Write a file, in the format that its extension names unless `format` is given. `style` is for ASS."""
         from timbrel.formats.lyrics import check_target, output_format, render_file
 
@@ -134,7 +134,7 @@ class Alignment:
         write_text(path, render_file(self, path, chosen, style))
 
     @staticmethod
-    def load(path: StrPath) -> "Alignment":
+    def load(path: StrPath) -> Alignment:
         """Read timed lyrics in any format that `save` writes."""
         from timbrel.formats.lyrics import read_alignment
 

@@ -51,7 +51,7 @@ def hear_blocks(
     on_piece: Callable[[float], None] = lambda seconds: None,
 ) -> Heard:
     """Run mono `blocks` through `model`. The result is the same for any number of threads."""
-    threads = threads or min(_usable_cores(), MOST_THREADS)
+    threads = threads or min(os.process_cpu_count() or 1, MOST_THREADS)
     parts: list[Floats] = []
     running: deque[Future[Floats]] = deque()
     samples = 0
@@ -103,7 +103,3 @@ def _pieces(blocks: Iterable[Floats], sample_rate: int, info: ModelInfo) -> Iter
             following = first + size - before - after
             held, first = [audio[sample_at(following) - sample_at(first) :]], following
     yield np.concatenate(held), slice(before if first else 0, None)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

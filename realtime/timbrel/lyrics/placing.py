@@ -51,7 +51,7 @@ def gain(evidence: Evidence, one: Placed) -> float:
 
 def place(search: Search, phrases: Sequence[Phrase], start: int = 0, end: int | None = None) -> list[Placed]:
     routes = search.best_routes([passage(phrase) for phrase in phrases], start, end)
-    return list(map(placed_by, phrases, routes))
+    return list(map(placed_by, phrases, routes, strict=True))
 
 
 def placed_by(phrase: Phrase, route: Route) -> Placed:
@@ -83,7 +83,7 @@ def place_around_pins(search: Search, phrases: Sequence[Phrase], pins: Mapping[i
         if closed := number < len(pins):
             passages.append(Passage(gap_choice(stretches[number + 1][0].slots[0].gap), (), math.inf))
         routes = search.best_routes(passages, start, end, pinned=number > 0, closed=closed)
-        placed += fill_skipped(search, list(map(placed_by, stretch, routes)), start, end)
+        placed += fill_skipped(search, list(map(placed_by, stretch, routes, strict=False)), start, end)
     return placed
 
 

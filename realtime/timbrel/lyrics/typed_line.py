@@ -22,7 +22,7 @@ class TypedLine(NamedTuple):
     backing: list[bool]
 
     @classmethod
-    def read(cls, typed: str) -> "TypedLine":
+    def read(cls, typed: str) -> TypedLine:
         parts = _READING.split(typed)
         text = "".join(parts[::2])
         spans = word_spans(text)

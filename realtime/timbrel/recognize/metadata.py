@@ -53,7 +53,7 @@ class ModelInfo:
         return json.dumps({"version": FORMAT_VERSION} | asdict(self))
 
     @classmethod
-    def from_json(cls, text: str, *, name: str) -> "ModelInfo":
+    def from_json(cls, text: str, *, name: str) -> ModelInfo:
         try:
             stored = json.loads(text)
             version = stored.pop("version")

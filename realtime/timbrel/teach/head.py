@@ -25,7 +25,7 @@ class Head:
     bias: Floats
 
     @classmethod
-    def fit(cls, rows: Floats, targets: Ints, labels: int) -> "Head":
+    def fit(cls, rows: Floats, targets: Ints, labels: int) -> Head:
         """Logistic regression in which the labels count alike, by Böhning's bound on the Hessian, with momentum."""
         mean, spread = rows.mean(0), rows.std(0)
         spread += spread.mean()  # so that a unit which hardly moved here cannot dominate elsewhere

@@ -30,7 +30,7 @@ def _shared_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _options(memory: float, jobs: int | None, **others: Any) -> "Options":
+def _options(memory: float, jobs: int | None, **others: Any) -> Options:
     from joblib import cpu_count
 
     from timbrel_training.studies.study import Options

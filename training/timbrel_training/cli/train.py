@@ -50,7 +50,7 @@ def _check_output(output: Path) -> None:
     check_output(output)
 
 
-def _recipe(groups: list[str], rooms: Path | None, noise: Path | None, jobs: int | None, **others: Any) -> "Recipe":
+def _recipe(groups: list[str], rooms: Path | None, noise: Path | None, jobs: int | None, **others: Any) -> Recipe:
     from timbrel_training.svm.recipe import Recipe
 
     return Recipe(
@@ -62,7 +62,7 @@ def _recipe(groups: list[str], rooms: Path | None, noise: Path | None, jobs: int
     )
 
 
-def _finish(trained: "Trained") -> None:
+def _finish(trained: Trained) -> None:
     click.echo(f"Single rows of held-out recordings: {trained.validation.accuracy:.1%} right")
     for score in trained.scores:
         click.echo(f"Dev split, {score.title}: {score['accuracy']:.1%} right")

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from itertools import chain, dropwhile
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from timbrel.audio.folder import AUDIO_SUFFIXES, audio_files
 from timbrel.errors import TimbrelError
@@ -28,15 +28,12 @@ class InSplit(Protocol):
     def split(self) -> str: ...
 
 
-Item = TypeVar("Item", bound=InSplit)
-
-
 def read_table(path: Path) -> list[list[str]]:
     """The cells of a CSV file that has commas, semicolons or tabs between them. Empty rows are left out."""
     text = read_text(path).strip()
     try:
         delimiter = csv.Sniffer().sniff(max(text.splitlines()[:5], key=_delimiters), ",;\t").delimiter
-    except (csv.Error, ValueError):
+    except csv.Error, ValueError:
         delimiter = ","
     try:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
@@ -108,7 +105,7 @@ def split_folders(folder: Path, path: Path) -> tuple[str, tuple[str, ...]]:
     return TRAIN, parts
 
 
-def in_split(items: Iterable[Item], split: str) -> list[Item]:
+def in_split[Item: InSplit](items: Iterable[Item], split: str) -> list[Item]:
     """The items of one split, or of every split for `all`."""
     return [item for item in items if split in (item.split, "all")]
 

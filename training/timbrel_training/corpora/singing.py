@@ -93,7 +93,7 @@ def read_librispeech(folder: Path) -> list[Take] | None:
     try:
         for row in csv.DictReader(table.read_text(encoding="utf-8").splitlines(), delimiter="\t"):
             ends = [int(end) / 100 for end in row["ends_10ms"].split()]
-            spans = tuple(map(Span, [0.0, *ends], ends, row["phones"].split()))
+            spans = tuple(map(Span, [0.0, *ends], ends, row["phones"].split(), strict=False))
             reader = row["utterance"].split("-")[0]
             takes.append(Take(paths[row["utterance"]], spans, f"reader {reader}", reader))
     except (KeyError, ValueError, AttributeError) as error:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,9 +39,6 @@ class FollowingScore:
     on_time: float
     right_line: float
     right_line_in_time: float
-
-
-Score = TypeVar("Score", AlignmentScore, FollowingScore)
 
 
 def score_starts(reference: ArrayLike, estimate: ArrayLike) -> AlignmentScore:
@@ -107,7 +103,7 @@ def score_following(song: Song, model: StrPath | None = None) -> FollowingScore:
     return score_moves(song, moves)
 
 
-def mean_score(scores: Iterable[Score]) -> Score:
+def mean_score[Score: (AlignmentScore, FollowingScore)](scores: Iterable[Score]) -> Score:
     """Each song counts once, however many words it has."""
     listed = list(scores)
     return type(listed[0])(*np.mean([astuple(score) for score in listed], axis=0).tolist())

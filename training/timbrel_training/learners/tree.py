@@ -57,13 +57,13 @@ class Tree:
     errors: int  # on this node's training rows, were it a leaf
     column: int = -1
     threshold: float = 0.0
-    children: tuple["Tree", "Tree"] | None = None
+    children: tuple[Tree, Tree] | None = None
 
     def predict(self, rows: Floats, cp: float) -> Ints:
         """Labels from the tree without the subtrees that save at most `cp` of the root's errors per split."""
         return self._pruned(cp * self.errors)[0]._labels(rows)
 
-    def _pruned(self, price: float) -> tuple["Tree", float]:
+    def _pruned(self, price: float) -> tuple[Tree, float]:
         if self.children:
             (left, left_cost), (right, right_cost) = (child._pruned(price) for child in self.children)
             if (cost := left_cost + right_cost + price) < self.errors:

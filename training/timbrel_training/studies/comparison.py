@@ -68,7 +68,7 @@ def compare_predictions(truth: Ints, outcome: Outcome, sets: Sequence[str], lear
     predicted = np.array([[outcome.fits[learner, name].predicted for learner in learners] for name in sets])
     hits = predicted == truth
     accuracies, p_values = hits.mean(axis=2), [mcnemar_table(row) for row in hits]
-    worth = bradley_terry(np.sum(list(map(wins, accuracies, p_values)), axis=0))
+    worth = bradley_terry(np.sum(list(map(wins, accuracies, p_values, strict=True)), axis=0))
     best = np.arange(len(sets)), accuracies.argmax(axis=1)
     disagreement, tree = cluster(predicted[best])
     return {

@@ -150,5 +150,5 @@ def _read(path: Path) -> Result | None:
     try:
         with np.load(path) as stored:
             return None if INCOMPLETE in stored else dict(stored)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, EOFError, zipfile.BadZipFile:
         return None

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from timbrel_training.studies.engine import to_json
 from timbrel_training.studies.report import render
 from timbrel_training.studies.runner import Runner
 from timbrel_training.svm.recipe import Recipe
-
-T = TypeVar("T")
 
 RESULTS_VERSION = 1
 NAMED_FAULTS = 20
@@ -83,7 +81,7 @@ def check_readable(paths: Sequence[Path]) -> None:
         raise TimbrelError("; ".join(faults[:NAMED_FAULTS]) + more)
 
 
-def subsample(
+def subsample[T](
     items: list[T], about: Callable[[T], tuple[str, str]], size: int, options: Options, name: str, notes: list[str]
 ) -> list[T]:
     """About `size` items; `about` gives one's label and source. If that is not all of them, a note says so."""

@@ -26,11 +26,11 @@ class CalibratedSvm:
         self.svm = SVC(C=cost, gamma=gamma, decision_function_shape="ovo", cache_size=600)
         self.calibration = LogisticRegression(max_iter=60, tol=3e-4)
 
-    def fit(self, rows: Floats, classes: Ints) -> "CalibratedSvm":
+    def fit(self, rows: Floats, classes: Ints) -> CalibratedSvm:
         self.svm.fit(to_half_precision(self.projection(rows)), classes)
         return self
 
-    def calibrate(self, rows: Floats, classes: Ints) -> "CalibratedSvm":
+    def calibrate(self, rows: Floats, classes: Ints) -> CalibratedSvm:
         """The rows must hold every class that the SVM knows."""
         # The decisions are much alike, so the regression is solved on their whitened principal axes, in few steps.
         pairs = len(self.svm.intercept_)

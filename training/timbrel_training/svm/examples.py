@@ -19,7 +19,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.classes)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Examples":
+    def __getitem__(self, chosen: np.ndarray) -> Examples:
         return Examples(self.rows[chosen], self.classes[chosen], self.sides[chosen], self.kinds[chosen])
 
 

@@ -44,7 +44,7 @@ class KernelExpansion(BaseEstimator):
             logits[start : start + BLOCK] = kernel @ weights + self.offsets
         return logits
 
-    def widened(self, count: int) -> "KernelExpansion":
+    def widened(self, count: int) -> KernelExpansion:
         """With an output for each of `count` classes. One that was not learnt has no probability."""
         weights, offsets = np.zeros((len(self.weights), count)), np.full(count, NEVER)
         weights[:, self.classes], offsets[self.classes] = self.weights, self.offsets

@@ -35,7 +35,7 @@ def say_number(number: str, language: str) -> list[str]:
 
 
 @cache
-def _engine(language: str) -> "RbnfEngine":
+def _engine(language: str) -> RbnfEngine:
     from unicode_rbnf import RbnfEngine
 
     return RbnfEngine.for_language(language if language in RbnfEngine.get_supported_languages() else "en")
