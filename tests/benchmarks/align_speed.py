@@ -1,6 +1,6 @@
 """The cold `timbrel align` command beside the peer's forward pass alone, on the same cores.
 
-python tests/benchmarks/align_speed.py SONG_FOLDER [--no-peer] [--hour]
+python tests/benchmarks/align_speed.py SONG_FOLDER [--no-peer]
 """
 
 import argparse
@@ -48,8 +48,6 @@ def peer(audio):
 
 
 def main():
-    import numpy as np
-    import soundfile
 
     from timbrel.audio.file import read_audio
     from timbrel_training.corpora.songs import read_songs
@@ -57,7 +55,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("song", type=Path)
     parser.add_argument("--no-peer", action="store_true")
-    parser.add_argument("--hour", action="store_true", help="also align the song repeated for an hour")
     args = parser.parse_args()
     song = read_songs(args.song)[0]
     audio = read_audio(song.audio, 16000)
@@ -74,12 +71,6 @@ def main():
             wall, cpu, memory = cold(song.audio, lyrics, model, 5)
             ratio = f"{theirs[0] / wall:.1f} ({theirs[1] / cpu:.1f})" if theirs else ""
             print(f"| `{model}` | {seconds:.0f} s | {wall:.2f} s | {cpu:.2f} s | {memory:.0f} MB | {ratio} |")
-        if args.hour:
-            times, hour = int(np.ceil(3600 / seconds)), Path(folder) / "hour.flac"
-            soundfile.write(hour, np.tile(audio, times), 16000)
-            lyrics.write_text(f"{song.lyrics}\n" * times, encoding="utf-8")
-            wall, cpu, memory = cold(hour, lyrics, MODELS[0], 1)
-            print(f"| `{MODELS[0]}` | {times * seconds:.0f} s | {wall:.1f} s | {cpu:.1f} s | {memory:.0f} MB | |")
 
 
 if __name__ == "__main__":

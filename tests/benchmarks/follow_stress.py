@@ -1,4 +1,4 @@
-"""The follower when the singer jumps, when nobody sings and when someone talks; and what it costs.
+"""The follower when the singer jumps, when nobody sings and when someone talks.
 
 python tests/benchmarks/follow_stress.py SONGS --rest FOLDER... [--talk FOLDER] [--trials N]
 
@@ -6,7 +6,6 @@ python tests/benchmarks/follow_stress.py SONGS --rest FOLDER... [--talk FOLDER] 
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import numpy as np
@@ -73,18 +72,6 @@ def stays_still(song, audio, rng, files, seconds, *, middle):
     return not any(time > len(before) / RATE + 0.5 for time, _ in moves(events))
 
 
-def cost(song):
-    """The share of one core, in 20 ms chunks at 48 kHz: in all, and for the lyrics' part."""
-    audio, follower = read_audio(song.audio, 48000)[: 60 * 48000], Follower(song.lyrics, 48000)
-    start, decoding = time.process_time(), 0.0
-    for first in range(0, len(audio), 960):
-        posteriors = follower.stream.feed(audio[first : first + 960])
-        decoding -= time.process_time()
-        follower.decode(posteriors)
-        decoding += time.process_time()
-    return (time.process_time() - start) * 48000 / len(audio), decoding * 48000 / len(audio)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("songs", type=Path)
@@ -108,7 +95,6 @@ def main():
     print("| Measure | Result |\n|---|---|")
     for name, passed in results.items():
         print(f"| {name} | {sum(passed)} of {len(passed)} |")
-    print("| Share of a core, and of that the lyrics' part | {:.1%}, {:.1%} |".format(*cost(songs[-1])))
 
 
 if __name__ == "__main__":

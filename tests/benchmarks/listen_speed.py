@@ -1,18 +1,15 @@
-"""The cost of listening with the SVMs, beside peers, in one run on one thread.
+"""The cost of listening with `phonemes-svm`, beside peers, in one run on one thread.
 
     pip install essentia kaldi-native-fbank
-    python tests/benchmarks/listen_speed.py SINGING PLAYING [--minutes 60]
+    python tests/benchmarks/listen_speed.py SINGING
 
-SINGING and PLAYING are audio files. A peer stack is that library's cepstra, the shipped model's context and
+SINGING is an audio file. A peer stack is that library's cepstra, the shipped model's context and
 projection, and a scikit-learn SVC of the shipped model's shape. Peers do no resampling, checking or smoothing.
 """
 
-import argparse
 import os
 import re
-import subprocess
 import sys
-import sysconfig
 import time
 import warnings
 from pathlib import Path
@@ -27,19 +24,7 @@ from timbrel.recognize.model import CARD_FILE, load_model
 from timbrel_training.evaluation.scores import markdown_table
 
 RATE, HOP, WINDOW, CEPSTRA = 16000, 320, 512, 24
-MODELS = ("phonemes-svm", "piano-guitar", "instruments-svm")
 ROUNDS = 7
-STREAM = """
-import resource, sys, numpy, timbrel, timbrel.audio.file
-model, path, minutes = sys.argv[1:]
-audio = numpy.resize(timbrel.audio.file.read_audio(path, 48000), 48000 * 20).reshape(-1, 960)
-recognizer = timbrel.Recognizer(model, sample_rate=48000)
-for turn in range(int(minutes) * 3):
-    for chunk in audio:
-        recognizer.feed(chunk)
-    if turn in (2, int(minutes) * 3 - 1):
-        print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() / 1e6)
-"""
 
 
 def chunks(path, rate, seconds):
@@ -162,40 +147,5 @@ def against_peers(singing):
     return markdown_table(("Samples in, label out", "CPU for 20 ms", "Times Timbrel's"), rows)
 
 
-def first_label_seconds(model, path):
-    command = [Path(sysconfig.get_path("scripts")) / "timbrel", "listen", path, "--model", model, "--json"]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        seconds = time.perf_counter() - start
-        process.kill()
-    return seconds
-
-
-def each_model(singing, playing, minutes):
-    rows = []
-    for model in MODELS:
-        path = singing if model == "phonemes-svm" else playing
-        audio = chunks(path, 48000, 10)
-        recognizer = timbrel.Recognizer(model, sample_rate=48000)
-        costs = race({"live": (recognizer.feed, audio), "file": (recognizer.feed, [np.concatenate(audio)])})
-        done = subprocess.run(
-            [sys.executable, "-c", STREAM, model, path, str(minutes)], capture_output=True, check=True
-        )
-        memory = " to ".join(f"{float(size):.0f}" for size in done.stdout.split())
-        first = min(first_label_seconds(model, path) for _ in range(ROUNDS))
-        rows.append(
-            (f"`{model}`", f"{costs['live'] / 2e4:.2%}", f"{1e7 / costs['file']:.0f}", f"{memory} MB", f"{first:.2f} s")
-        )
-    header = ("48 kHz in", "Share of a core, live", "Times real time, in bulk", f"Resident, minute 1 to {minutes}")
-    return markdown_table((*header, "Command to first label"), rows)
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("singing", type=Path)
-    parser.add_argument("playing", type=Path)
-    parser.add_argument("--minutes", type=int, default=60)
-    arguments = parser.parse_args()
-    print(against_peers(arguments.singing), end="\n\n", flush=True)
-    print(each_model(arguments.singing, arguments.playing, arguments.minutes))
+    print(against_peers(Path(sys.argv[1])))

@@ -1,6 +1,6 @@
 """The studies' parts beside their peers, in CPU time on one thread.
 
-python tests/benchmarks/study_speed.py TONES_FOLDER [protocol] [lasso] [ears] [--splits N]
+python tests/benchmarks/study_speed.py TONES_FOLDER [protocol] [lasso] [--splits N]
 
 adelie needs an older numpy than Timbrel does, so it is timed only if it has been installed with `--no-deps`.
 """
@@ -19,9 +19,6 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from timbrel.features.ear.detailed import DetailedEar, pascals
-from timbrel.features.extractor import Extractor
-from timbrel.features.sinusoidal import keep_harmonics
 from timbrel_training.corpora.index import in_split
 from timbrel_training.corpora.tones import read_tones
 from timbrel_training.extraction import tone_features
@@ -129,29 +126,8 @@ def lasso(features, labels, _splits):
         print(f"| {name} | {seconds:.3f} s | {np.max(objectives(path) / best - 1):.1e} |")
 
 
-def ears(*_):
-    seconds, rate = 4, 44100
-    times = np.arange(seconds * rate) / rate
-    sound = sum(np.sin(2 * np.pi * 220 * harmonic * times) / harmonic for harmonic in range(1, 20)).astype(np.float32)
-
-    def feeding(group, chunks):
-        return lambda samples: list(map(Extractor([group], rate, 0.02).feed, np.array_split(samples, chunks)))
-
-    parts = {
-        "Seneff, MR and ALSD, from a file": feeding("seneff", 1),
-        "The same, in 20 ms chunks": feeding("seneff", 50 * seconds),
-        "Detailed, MR and ALSD (192 fibres), in 20 ms chunks": feeding("detailed", 50 * seconds),
-        "Detailed, spikes of all 251 fibres": lambda samples: DetailedEar().spikes(samples * pascals(62.5)),
-        "Sinusoidal preprocessing": keep_harmonics,
-    }
-    print("| Part | Times real time |\n|---|---|")
-    for name, work in parts.items():
-        work(sound[: rate // 4])
-        print(f"| {name} | {seconds / timed(work, sound)[1]:.0f} |")
-
-
 if __name__ == "__main__":
-    benchmarks = {"ears": ears, "lasso": lasso, "protocol": protocol}
+    benchmarks = {"lasso": lasso, "protocol": protocol}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tones")
     parser.add_argument("parts", nargs="*", default=list(benchmarks))
