@@ -74,23 +74,24 @@ def test_words_correct_the_posteriors_only_where_they_fit():
 
 def test_the_recipe_learns_and_its_files_match_the_networks(tmp_path, monkeypatch):
     small = network.Shape("", 80, 64, 1)
+    strided = replace(small, stride=2)
     monkeypatch.setattr(network.PhonemeNetwork, "load_whisper", lambda self, home: None)
     monkeypatch.setattr(recipe, "transcribe", lambda pieces, *_: dict.fromkeys(pieces, Transcript("en", WORDS)))
     monkeypatch.setattr(recipe, "EXAMPLES", 4)
     material = Material(singing=[labelled(30)], speech=[labelled(30, 1)], songs={"song": babble(12, 2)[0]})
     settings = recipe.Settings(
-        two_sided=small, streaming=small, sung_hours=0.01, two_sided_rate=4e-3, streaming_rate=4e-3
+        two_sided=small, streaming=strided, sung_hours=0.01, two_sided_rate=4e-3, streaming_rate=4e-3
     )
-    settings = replace(settings, two_sided_steps=(90, 10), streaming_steps=(90, 10), batch_size=2)
+    settings = replace(settings, two_sided_steps=(90, 10), streaming_steps=100, batch_size=2)
     recipe.Recipe(material, tmp_path, settings).run()
     assert np.load(tmp_path / "songs.npz")["song"].shape == (600, len(PHONE_LABELS))
 
     test = labelled(8, 3)
     for name, stage, original in (
-        ("phonemes-align", "two-sided", network.TwoSidedNetwork(small).eval()),
-        ("phonemes", "streaming", network.StreamingNetwork(small).eval()),
+        ("phonemes-align", "two-sided-2", network.TwoSidedNetwork(small).eval()),
+        ("phonemes", "streaming", network.StreamingNetwork(strided).eval()),
     ):
-        original.load_state_dict(torch.load(tmp_path / f"{stage}-2.pt")["network"])
+        original.load_state_dict(torch.load(tmp_path / f"{stage}.pt")["network"])
         heard = posteriors(tmp_path / f"{name}.onnx", test.audio)
         assert np.mean(heard.argmax(-1) == test.targets[::2].argmax(-1)) > 0.6
         with torch.no_grad():

@@ -19,9 +19,9 @@ def export_network(network: nn.Module, state: dict[str, Tensor], info: ModelInfo
     `state` is that of two or more new streams: the exporter would fix an axis of size one.
     """
     streams, frames = torch.export.Dim("streams"), torch.export.Dim("frames")
-    features = torch.zeros(len(next(iter(state.values()))) if state else 2, 7, width)
+    features = torch.zeros(len(next(iter(state.values()))) if state else 2, 7 * info.stride, width)
     shapes = torch.export.ShapesCollection()
-    shapes[features] = {0: streams, 1: frames}
+    shapes[features] = {0: streams, 1: info.stride * frames if info.stride > 1 else frames}
     for tensor in state.values():
         shapes[tensor] = {0: streams}
     with warnings.catch_warnings():

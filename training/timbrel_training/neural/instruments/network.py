@@ -1,10 +1,9 @@
-"""The network: two spectrograms, causal convolutions over time and pitch, and a memory of the last second."""
+"""The network: two spectrograms, causal convolutions over time and pitch, their changes, and a second of memory."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from timbrel.features.embedding import LEARNT_WIDTH
 from timbrel.labels import INSTRUMENT_LABELS
 from timbrel_training.neural.instruments import spectra
 from timbrel_training.neural.instruments.spectra import BANDS, BLOCK, FRAME, LONG_ROWS, SHORT_ROWS, Spectra
@@ -13,7 +12,8 @@ from timbrel_training.neural.spectrum import level_control, with_past
 HARMONICS = (0.5, 1.5, 2, 3, 4, 5)
 LEVEL_FRAMES = 40
 RANGE = 7.0  # bels kept under the loudest band
-WIDTH = LEARNT_WIDTH // 2
+WIDTH = 128
+SPACINGS = (1, 2, 4)  # frames between the moments that each `Movement` compares
 MEMORY_FRAMES = (1, 4, 10, 25)  # the timbre is averaged over each of these
 # (channels, stride over the bands) of each convolution. The large network needs a GPU to train.
 SIZES = {
@@ -32,11 +32,27 @@ class CausalConvolution(nn.Module):
         self.residual = inputs == outputs and stride == 1
 
     def forward(self, maps: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
+        if self.training:  # joined in any other layout, the maps would be copied twice
+            past, maps = (part.contiguous(memory_format=torch.channels_last) for part in (past, maps))
         whole, past = with_past(past, maps, 2)
-        if self.training:
-            whole = whole.contiguous(memory_format=torch.channels_last)
         result = self.norm(self.convolution(whole))
         return (result + maps if self.residual else result).relu(), past
+
+
+class Movement(nn.Module):
+    """Adds to the timbre (streams, frames, WIDTH) how it has been changing: attack, vibrato and decay."""
+
+    def __init__(self, spacing: int) -> None:
+        super().__init__()
+        self.spacing = spacing
+        self.norm = nn.LayerNorm(WIDTH)
+        self.inner, self.outer = nn.Linear(3 * WIDTH, 2 * WIDTH), nn.Linear(2 * WIDTH, WIDTH)
+
+    def forward(self, timbre: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
+        whole, past = with_past(past, self.norm(timbre))
+        lag = self.spacing
+        moments = torch.cat([whole[:, : -2 * lag], whole[:, lag:-lag], whole[:, 2 * lag :]], -1)
+        return timbre + self.outer(self.inner(moments).relu()), past
 
 
 class InstrumentNetwork(nn.Module):
@@ -60,6 +76,8 @@ class InstrumentNetwork(nn.Module):
             self.layers.append(CausalConvolution(channels, outputs, stride))
             channels, bands = outputs, bands // stride
         self.gather = nn.Linear(channels * bands, WIDTH)
+        self.movements = nn.ModuleList(map(Movement, SPACINGS))
+        self.shapes |= {f"movement{spacing}": (2 * spacing, WIDTH) for spacing in SPACINGS}
         self.norm = nn.LayerNorm(WIDTH)
         self.memory = nn.Linear(len(MEMORY_FRAMES) * WIDTH, WIDTH)
         self.shapes["memory"] = (WIDTH, max(MEMORY_FRAMES) - 1)
@@ -89,7 +107,10 @@ class InstrumentNetwork(nn.Module):
         spectrum = maps[:, LONG_ROWS - 1]
         for number, layer in enumerate(self.layers):
             maps, pasts[number] = layer(maps, pasts[number])
-        timbre = self.norm(self.gather(self.dropout(maps.transpose(1, 2).flatten(2)))).relu().float()
+        timbre = self.gather(self.dropout(maps.transpose(1, 2).flatten(2)))
+        for number, movement in enumerate(self.movements, len(self.layers)):
+            timbre, pasts[number] = movement(timbre, pasts[number])
+        timbre = self.norm(timbre).relu().float()
         with torch.autocast(heard.device.type, enabled=False):
             whole, memory = with_past(memory, timbre.transpose(1, 2), 2)
             means = [F.avg_pool2d(whole[:, :, None, max(MEMORY_FRAMES) - n :], (1, n), 1) for n in MEMORY_FRAMES]

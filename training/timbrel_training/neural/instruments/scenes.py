@@ -54,7 +54,7 @@ class Scenes:
         style = self._draw(rows, 1)
         together, turns = style < ENSEMBLES, style > SOLOS + ENSEMBLES
         parts, labels = self._parts(together, turns)
-        wet = sometimes(0.7, partial(self.rooms, low_db=-15, high_db=12), parts.sum(1))
+        wet = sometimes(0.7, partial(self.rooms, low_db=-15, high_db=22), parts.sum(1))
         wet = sometimes(0.15, effects.compress, sometimes(0.03, effects.echo, wet))
         noise = self._noise(wet)
         audio = sometimes(0.6, partial(effects.equalise, spread_db=2.0), wet + noise)

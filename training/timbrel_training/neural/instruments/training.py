@@ -14,6 +14,7 @@ from timbrel_training.neural.instruments.network import InstrumentNetwork
 from timbrel_training.neural.instruments.repertoire import Repertoire
 from timbrel_training.neural.instruments.scenes import Scenes
 from timbrel_training.neural.loop import Budget, fit, half_precision
+from timbrel_training.neural.optimiser import has_bfloat16
 
 LEARNING_RATE = 4e-3
 SMOOTHING = 0.05
@@ -40,6 +41,7 @@ class Replay:
         self.network, self.scenes, self.rows, self.uses = network, scenes, rows, uses
         self.kept: deque[tuple[Tensor, Tensor]] = deque(maxlen=REMEMBERED_SCENES)
         self.batches = 0
+        self.kind = torch.bfloat16 if has_bfloat16(scenes.device) else torch.float32
 
     def batch(self) -> tuple[Tensor, Tensor]:
         if self.uses == 1:
@@ -49,7 +51,9 @@ class Replay:
             self.kept.extend(zip(heard.bfloat16(), targets, strict=True))
         self.batches += 1
         picked = [self.kept[place] for place in torch.randint(len(self.kept), (self.rows,)).tolist()]
-        return torch.stack([heard for heard, _ in picked]).float(), torch.stack([targets for _, targets in picked])
+        return torch.stack([heard for heard, _ in picked]).to(self.kind), torch.stack(
+            [targets for _, targets in picked]
+        )
 
     def _fresh(self) -> tuple[Tensor, Tensor]:
         frames, targets = self.scenes.batch(self.rows)
@@ -73,4 +77,5 @@ def train(
         state[-1] = after[-1].detach() * kept[:, None, None]
         return scene_loss(logits, targets)
 
-    fit(network, next_loss, budget, learning_rate=LEARNING_RATE, checkpoint=checkpoint)
+    inner = [weight for weight in network.parameters() if weight.ndim > 1 and weight is not network.head.weight]
+    fit(network, next_loss, budget, learning_rate=LEARNING_RATE, checkpoint=checkpoint, orthogonal=inner)

@@ -13,7 +13,14 @@ STREAMING_CUTS = 2  # a streaming network remembers little, so more and shorter 
 
 
 def teach(
-    network: PhonemeNetwork, studio: Studio, budget: Budget, *, learning_rate: float, batch_size: int, checkpoint: Path
+    network: PhonemeNetwork,
+    studio: Studio,
+    budget: Budget,
+    *,
+    learning_rate: float,
+    batch_size: int,
+    checkpoint: Path,
+    muon: bool = False,
 ) -> None:
     """A batch holds `batch_size` times `WINDOW` frames."""
     cuts = STREAMING_CUTS if network.lookahead else 1
@@ -29,4 +36,5 @@ def teach(
     for name, parameter in network.named_parameters():
         (fresh if name.startswith(("head", "distance")) else body).append(parameter)
     rates: dict[nn.Module, float] = {body: learning_rate, fresh: learning_rate * FRESH_SPEED_UP}
-    fit(network, next_loss, budget, learning_rate=rates, checkpoint=checkpoint)
+    inner = [layer.weight for layer in network.modules() if isinstance(layer, nn.Linear) and layer is not network.head]
+    fit(network, next_loss, budget, learning_rate=rates, checkpoint=checkpoint, orthogonal=inner if muon else ())

@@ -12,8 +12,6 @@ from timbrel.labels import PHONE_LABELS
 from timbrel_training.neural.spectrum import LogMel, level_control, with_past
 
 WINDOW = 500  # frames that a two-sided network reads at once, and the length of a training crop
-LOOKAHEAD = 3  # frames by which a streaming network's answer trails its input
-ATTENDED = 32  # earlier frames that each streaming layer sees
 LEVEL_ROWS = 250  # 10 ms rows over which the level is set
 HEAD_WIDTH = 64
 
@@ -26,14 +24,25 @@ class Shape:
     bands: int
     width: int
     layers: int
+    stride: int = 1  # frames to a token
 
 
-TINY = Shape("whisper-tiny", 80, 384, 4)
+@dataclass(frozen=True)
+class Reach:
+    """What a streaming network hears besides the present."""
+
+    lookahead: int = 2  # frames by which its answer trails its input; a token's first frame waits for the others too
+    attended: int = 24  # earlier tokens that each layer attends to
+    blended: int = 3  # earlier tokens that each layer's perceptron takes in directly
+
+
+TINY = Shape("whisper-tiny", 80, 384, 4, stride=2)
 BASE = Shape("whisper-base", 80, 512, 6)
+REACH = Reach()
 
 
 class Stem(nn.Module):
-    """Samples to one vector per 20 ms, centred on the frame before the newest.
+    """Samples to one vector for each token, centred on the frame before the token's first.
 
     Whisper's two convolutions are written as matrix products, which onnxruntime runs faster on single frames.
     """
@@ -46,7 +55,7 @@ class Stem(nn.Module):
         self.shape = shape
         self.spectrum = LogMel(torch.from_numpy(filters.T))
         self.first = nn.Linear(3 * shape.bands, shape.width)
-        self.second = nn.Linear(3 * shape.width, shape.width)
+        self.second = nn.Linear((2 * shape.stride + 1) * shape.width, shape.width)
 
     def new_state(self, like: Tensor) -> dict[str, Tensor]:
         return {
@@ -65,7 +74,9 @@ class Stem(nn.Module):
         bands, past_bands = with_past(state[2], bands)
         hidden = F.gelu(self.first(torch.cat([bands[:, :-2], bands[:, 1:-1], bands[:, 2:]], -1)))
         hidden, past_hidden = with_past(state[3], hidden)
-        hidden = F.gelu(self.second(torch.cat([hidden[:, :-1:2], hidden[:, 1::2], hidden[:, 2::2]], -1)))
+        rows = 2 * self.shape.stride
+        tokens = hidden[:, 1:].reshape(hidden.shape[0], -1, rows * self.shape.width)
+        hidden = F.gelu(self.second(torch.cat([hidden[:, :-1:rows], tokens], -1)))
         return hidden, [samples, levels, past_bands, past_hidden]
 
 
@@ -98,9 +109,11 @@ class Block(nn.Module):
             self.attention_in(self.attention_norm(hidden)).unflatten(-1, (-1, HEAD_WIDTH)).transpose(1, 2).chunk(3, 1)
         )
 
-    def forward(self, hidden: Tensor, attended: Tensor) -> Tensor:
-        hidden = hidden + self.attention_out(attended.transpose(1, 2).flatten(2))
-        return hidden + self.mlp_out(F.gelu(self.mlp_in(self.mlp_norm(hidden))))
+    def gather(self, attended: Tensor) -> Tensor:
+        return self.attention_out(attended.transpose(1, 2).flatten(2))
+
+    def perceive(self, normed: Tensor) -> Tensor:
+        return self.mlp_out(F.gelu(self.mlp_in(normed)))
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -110,15 +123,15 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None =
 
 
 def _attend_back(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
-    """Each frame attends to itself and the `ATTENDED` before it. `bias` is (heads, distance)."""
-    count = queries.shape[2]
-    frames, span = torch.arange(count, device=bias.device)[:, None], torch.arange(ATTENDED + 1, device=bias.device)
+    """Each token attends to itself and those before it. `bias` is (heads, distance)."""
+    count, reach = queries.shape[2], bias.shape[1] - 1
+    tokens, span = torch.arange(count, device=bias.device)[:, None], torch.arange(reach + 1, device=bias.device)
     if torch.onnx.is_in_onnx_export():
-        # With a window of its own, a frame's sums run in one order whatever the chunk, and so round the same way.
+        # With a window of its own, a token's sums run in one order whatever the chunk, and so round the same way.
         keys, values = (
             torch.onnx.ops.symbolic(
                 "::Gather",
-                (part, frames + span),
+                (part, tokens + span),
                 {"axis": 2},
                 dtype=part.dtype,
                 shape=(*queries.shape[:3], len(span), HEAD_WIDTH),
@@ -126,14 +139,23 @@ def _attend_back(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) ->
             for part in (keys, values)
         )
         return _attend(queries[:, :, :, None], keys, values, bias.flip(-1)[:, None, None]).squeeze(3)
-    # Blocks of frames, each with the keys that it can reach, cost a fraction of the whole masked square.
-    padding = (0, 0, 0, -count % ATTENDED)
-    queries = F.pad(queries, padding).unflatten(2, (-1, ATTENDED))
-    keys, values = (F.pad(part, padding).unflatten(2, (-1, ATTENDED)) for part in (keys, values))
+    # Blocks of tokens, each with the keys that it can reach, cost a fraction of the whole masked square.
+    padding = (0, 0, 0, -count % reach)
+    queries = F.pad(queries, padding).unflatten(2, (-1, reach))
+    keys, values = (F.pad(part, padding).unflatten(2, (-1, reach)) for part in (keys, values))
     keys, values = (torch.cat([part[:, :, :-1], part[:, :, 1:]], 3) for part in (keys, values))
-    distance = span[:-1, None] + ATTENDED - torch.arange(2 * ATTENDED, device=bias.device)
-    mask = F.pad(bias, (1, 1), value=-1e4)[:, (distance + 1).clamp(0, ATTENDED + 2)]
+    distance = span[:-1, None] + reach - torch.arange(2 * reach, device=bias.device)
+    mask = F.pad(bias, (1, 1), value=-1e4)[:, (distance + 1).clamp(0, reach + 2)]
     return _attend(queries, keys, values, mask[:, None]).flatten(2, 3)[:, :, :count]
+
+
+def _blend(tokens: Tensor, weights: Tensor) -> Tensor:
+    """Add to each token those before it, with a weight for each distance and channel."""
+    reach = weights.shape[1]
+    blended = tokens[:, reach:]
+    for distance, weight in enumerate(weights.chunk(reach, 1), 1):
+        blended = blended + tokens[:, reach - distance : -distance] * weight
+    return blended
 
 
 class PhonemeNetwork(nn.Module):
@@ -149,7 +171,7 @@ class PhonemeNetwork(nn.Module):
         self.positions = nn.Parameter(torch.zeros(positions, shape.width))
         self.blocks: Any = nn.ModuleList(Block(shape.width) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.width)
-        self.head = nn.Linear(shape.width, len(PHONE_LABELS))
+        self.head = nn.Linear(shape.width, shape.stride * len(PHONE_LABELS))
         self.register_buffer("priors", torch.full((len(PHONE_LABELS),), 1 / len(PHONE_LABELS)))
 
     def new_state(self, like: Tensor) -> dict[str, Tensor]:
@@ -185,6 +207,8 @@ class PhonemeNetwork(nn.Module):
             weight = theirs[f"{source}.weight"]
             ours[f"{mine}.weight"] = weight.transpose(1, 2).flatten(1) if weight.ndim == 3 else weight
             ours[f"{mine}.bias"] = theirs[f"{source}.bias"]
+        unheard = self.stem.second.in_features - 3 * self.shape.width
+        ours["stem.second.weight"] = F.pad(ours["stem.second.weight"], (0, unheard))
         self.load_state_dict(self.state_dict() | ours)
 
 
@@ -200,7 +224,8 @@ class TwoSidedNetwork(PhonemeNetwork):
         hidden, _ = self.stem(F.pad(frames, (0, 0, 0, 1)), *self.stem.new_state(frames).values())
         hidden = hidden[:, 1:] + F.embedding(torch.arange(frames.shape[1], device=frames.device), self.positions)
         for block in self.blocks:
-            hidden = block(hidden, _attend(*block.project(hidden)))
+            hidden = hidden + block.gather(_attend(*block.project(hidden)))
+            hidden = hidden + block.perceive(block.mlp_norm(hidden))
         return self.head(self.norm(hidden)).float()
 
     def forward(self, frames: Tensor) -> Tensor:
@@ -210,30 +235,38 @@ class TwoSidedNetwork(PhonemeNetwork):
 class StreamingNetwork(PhonemeNetwork):
     """Runs for ever: a learned bias by distance stands in for Whisper's positions, and keys and values are state."""
 
-    lookahead = LOOKAHEAD
-
-    def __init__(self, shape: Shape = TINY) -> None:
+    def __init__(self, shape: Shape = TINY, reach: Reach = REACH) -> None:
         super().__init__(shape, 1)
-        heads = shape.width // HEAD_WIDTH
-        slopes = torch.logspace(-0.3, -1.8, heads).repeat(shape.layers)
-        self.distance_bias = nn.Parameter(-slopes[:, None] * torch.arange(ATTENDED + 1))
+        self.reach, self.lookahead = reach, reach.lookahead
+        slopes = torch.logspace(-0.3, -1.8, shape.width // HEAD_WIDTH).repeat(shape.layers)
+        self.distance_bias = nn.Parameter(-slopes[:, None] * torch.arange(reach.attended + 1))
+        # Attention without positions learns the order of the last few sounds only slowly.
+        self.distance_weights = nn.Parameter(torch.zeros(shape.layers, reach.blended, shape.width))
 
     def new_state(self, like: Tensor) -> dict[str, Tensor]:
-        size = (len(like), self.shape.width // HEAD_WIDTH, ATTENDED, HEAD_WIDTH)
-        names = [f"{kind}_{layer}" for layer in range(self.shape.layers) for kind in ("keys", "values")]
-        return self.stem.new_state(like) | {name: like.new_zeros(size) for name in names}
+        cache = (len(like), self.shape.width // HEAD_WIDTH, self.reach.attended, HEAD_WIDTH)
+        sizes = {"keys": cache, "values": cache, "recent": (len(like), self.reach.blended, self.shape.width)}
+        return self.stem.new_state(like) | {
+            f"{name}_{layer}": like.new_zeros(size)
+            for layer in range(self.shape.layers)
+            for name, size in sizes.items()
+        }
 
     def step(self, frames: Tensor, *state: Tensor) -> tuple[Tensor, list[Tensor]]:
         hidden, kept = self.stem(frames, *state[:4])
         hidden = hidden + self.positions
-        biases = self.distance_bias.chunk(self.shape.layers)
-        for block, bias, past_keys, past_values in zip(self.blocks, biases, state[4::2], state[5::2], strict=True):
+        # Indexing these instead would leave only nameless pieces in the exported file, and fine-tuning reads them back.
+        biases, blends = (weights.chunk(self.shape.layers) for weights in (self.distance_bias, self.distance_weights))
+        for layer, (block, bias, blend) in enumerate(zip(self.blocks, biases, blends, strict=True)):
+            past_keys, past_values, recent = state[4 + 3 * layer :][:3]
             queries, keys, values = block.project(hidden)
             keys, past_keys = with_past(past_keys, keys, 2)
             values, past_values = with_past(past_values, values, 2)
-            hidden = block(hidden, _attend_back(queries, keys, values, bias))
-            kept += [past_keys, past_values]
-        return self.head(self.norm(hidden)).float(), kept
+            hidden = hidden + block.gather(_attend_back(queries, keys, values, bias))
+            normed, recent = with_past(recent, block.mlp_norm(hidden))
+            hidden = hidden + block.perceive(_blend(normed, blend))
+            kept += [past_keys, past_values, recent]
+        return self.head(self.norm(hidden)).float().reshape(hidden.shape[0], -1, len(PHONE_LABELS)), kept
 
     def logits(self, frames: Tensor) -> Tensor:
         return self.step(frames, *self.new_state(frames).values())[0]

@@ -1,12 +1,13 @@
 """The recipe of `phonemes` and `phonemes-align`. Each step leaves a file in the work folder, and is not run twice.
 
 The two-sided network first learns from labelled singing and speech, mixed with bands. It then labels real songs, with
-the help of Whisper's transcripts, and both networks learn from those too.
+the help of Whisper's transcripts, and learns from those too. Last, it labels them again for the streaming network.
 """
 
 import json
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -27,7 +28,6 @@ from timbrel_training.neural.phonemes.network import (
     BASE,
     TINY,
     WINDOW,
-    PhonemeNetwork,
     Shape,
     StreamingNetwork,
     TwoSidedNetwork,
@@ -45,7 +45,10 @@ SUMMARIES = {
 }
 # The mean posterior of the likeliest phone. Music that only resembles a voice is the best lesson, and must stay.
 CLEAR_VOICE = 0.3
-STREAMING_HARSHNESS = (1.0, 0.6)  # of each round: the small network ends on mixes nearer to what it can hear
+STREAMING_HARSHNESS = 0.65  # the small network learns more from mixes nearer to what it can hear
+# Shares of a batch: singing, speech, speech that the vocoder sings, and real songs.
+TWO_SIDED_SHARES, STREAMING_SHARES = (0.22, 0.1, 0.32, 0.4), (0.26, 0.08, 0.21, 0.45)
+SOLO_SEMITONES = ((-3, 5), (-2, 3), (-1.5, 1.5))
 
 
 @dataclass(frozen=True)
@@ -56,17 +59,17 @@ class Settings:
     two_sided: Shape = BASE
     streaming: Shape = TINY
     two_sided_steps: tuple[int, ...] = (650, 1250)  # of each round
-    streaming_steps: tuple[int, ...] = (1100, 4000)
-    batch_size: int = 4  # times 10 s
+    streaming_steps: int = 10_000
+    batch_size: int = 4  # times 10 s; the streaming network takes half as much again
     two_sided_rate: float = 2.5e-4
-    streaming_rate: float = 4e-4
+    streaming_rate: float = 7e-4
     sung_hours: float = 2.0
 
-    def scaled(self, factor: int) -> "Settings":
+    def scaled(self, factor: int) -> Settings:
         return replace(
             self,
             two_sided_steps=tuple(steps * factor for steps in self.two_sided_steps),
-            streaming_steps=tuple(steps * factor for steps in self.streaming_steps),
+            streaming_steps=self.streaming_steps * factor,
             batch_size=self.batch_size * factor,
             transcribed=self.transcribed * factor,
             sung_hours=self.sung_hours * factor,
@@ -88,42 +91,55 @@ class Recipe:
         for network in (two_sided, streaming):
             network.load_whisper(settings.whisper_home)
             network.to(self.device)
-        self.lesson(two_sided, "two-sided-1", [], settings.two_sided_steps[0], settings.two_sided_rate)
-
+        self._teach_two_sided(two_sided, 1, [])
         self.bands = without_voice(self.bands, two_sided)
-        worded, wordless = self.label_songs(two_sided)
-        self.lesson(two_sided, "two-sided-2", worded, settings.two_sided_steps[1], settings.two_sided_rate)
-        for turn, (steps, harshness) in enumerate(zip(settings.streaming_steps, STREAMING_HARSHNESS, strict=True), 1):
-            self.lesson(streaming, f"streaming-{turn}", worded + wordless, steps, settings.streaming_rate, harshness)
-        self.save(two_sided, "phonemes-align", worded)
-        self.save(streaming, "phonemes", worded)
+        worded = self._stored_labels("worded-songs", lambda: self._hear_words(two_sided))
+        self._teach_two_sided(two_sided, 2, worded)
+        songs = self._stored_labels("songs", lambda: self._hear_songs(two_sided))
+        self._teach_streaming(streaming, songs)
+        for network, name in ((two_sided, "phonemes-align"), (streaming, "phonemes")):
+            examples, _ = self._studio(worded, TWO_SIDED_SHARES).batch(EXAMPLES)
+            save_network(network, self.work / f"{name}.onnx", examples=examples, summary=SUMMARIES[name])
 
-    def lesson(
-        self, network: PhonemeNetwork, name: str, songs: list[Labelled], steps: int, rate: float, harshness: float = 1.0
-    ) -> None:
-        studio, size = self._studio(songs, harshness), self.settings.batch_size
-        teach(network, studio, Budget(steps), learning_rate=rate, batch_size=size, checkpoint=self.work / f"{name}.pt")
+    def _teach_two_sided(self, network: TwoSidedNetwork, turn: int, songs: list[Labelled]) -> None:
+        teach(
+            network,
+            self._studio(songs, TWO_SIDED_SHARES),
+            Budget(self.settings.two_sided_steps[turn - 1]),
+            learning_rate=self.settings.two_sided_rate,
+            batch_size=self.settings.batch_size,
+            checkpoint=self.work / f"two-sided-{turn}.pt",
+        )
 
-    def save(self, network: PhonemeNetwork, name: str, songs: list[Labelled]) -> None:
-        examples, _ = self._studio(songs).batch(EXAMPLES)
-        save_network(network, self.work / f"{name}.onnx", examples=examples, summary=SUMMARIES[name])
+    def _teach_streaming(self, network: StreamingNetwork, songs: list[Labelled]) -> None:
+        teach(
+            network,
+            self._studio(songs, STREAMING_SHARES, STREAMING_HARSHNESS),
+            Budget(self.settings.streaming_steps),
+            learning_rate=self.settings.streaming_rate,
+            batch_size=self.settings.batch_size * 3 // 2,
+            checkpoint=self.work / "streaming.pt",
+            muon=True,
+        )
 
-    def label_songs(self, listener: TwoSidedNetwork) -> tuple[list[Labelled], list[Labelled]]:
-        """The songs whose labels a transcript has corrected, and the others."""
-        songs, path = self.material.songs, self.work / "songs.npz"
+    def _stored_labels(self, name: str, label: Callable[[], dict[str, Floats]]) -> list[Labelled]:
+        path = self.work / f"{name}.npz"
         if not path.exists():
-            heard = {name: hear(listener, song) for name, song in songs.items()}
-            transcripts = self._transcripts(sorted(heard, key=lambda name: -_clarity(heard[name]).sum()))
-            for name, transcript in transcripts.items():
-                heard[name] = _corrected(heard[name], transcript, listener)
+            halves = {piece: rows.astype(np.float16) for piece, rows in label().items()}
             with atomic_output(path) as scratch:
-                halves = {name: rows.astype(np.float16) for name, rows in heard.items()}
-                np.savez(scratch, allow_pickle=False, worded=np.array(list(transcripts), str), **halves)
+                np.savez(scratch, allow_pickle=False, **halves)
         with np.load(path) as stored:
-            labelled = {name: as_labelled(song, stored[name]) for name, song in songs.items()}
-            worded = [labelled.pop(name) for name in stored["worded"]]
-        log.info("songs: %d pieces with words, %d without", len(worded), len(labelled))
-        return worded, list(labelled.values())
+            log.info("%s: %d pieces", name, len(stored))
+            return [as_labelled(self.material.songs[piece], rows) for piece, rows in stored.items()]
+
+    def _hear_songs(self, listener: TwoSidedNetwork) -> dict[str, Floats]:
+        return {name: hear(listener, song) for name, song in self.material.songs.items()}
+
+    def _hear_words(self, listener: TwoSidedNetwork) -> dict[str, Floats]:
+        """The songs whose labels a transcript can correct."""
+        heard = self._hear_songs(listener)
+        transcripts = self._transcripts(sorted(heard, key=lambda name: -_clarity(heard[name]).sum()))
+        return {name: _corrected(heard[name], transcript, listener) for name, transcript in transcripts.items()}
 
     def _transcripts(self, best_first: list[str]) -> dict[str, Transcript]:
         settings, path = self.settings, self.work / "transcripts.json"
@@ -135,17 +151,14 @@ class Recipe:
         return {name: transcript for name, transcript in found.items() if transcript.has_words}
 
     @cached_property
-    def _solo_voices(self) -> list[Voice]:
-        speech = Tape.of(self.material.speech, self.device)
-        return [
-            Voice(Tape.of(self.material.singing, self.device), 0.22, (-3, 5)),
-            Voice(speech, 0.1, (-2, 3)),
-            Voice(speech.sung(self.settings.sung_hours, np.random.default_rng(0)), 0.32, (-1.5, 1.5)),
-        ]
+    def _solo_tapes(self) -> tuple[Tape, Tape, Tape]:
+        singing, speech = (Tape.of(takes, self.device) for takes in (self.material.singing, self.material.speech))
+        return singing, speech, speech.sung(self.settings.sung_hours, np.random.default_rng(0))
 
-    def _studio(self, songs: list[Labelled], harshness: float = 1.0) -> Studio:
+    def _studio(self, songs: list[Labelled], shares: tuple[float, ...], harshness: float = 1.0) -> Studio:
         material, device = self.material, self.device
-        voices = self._solo_voices + ([Voice(Tape.of(songs, device), 0.4, mixed=True)] if songs else [])
+        voices = list(map(Voice, self._solo_tapes, shares, SOLO_SEMITONES, strict=False))
+        voices += [Voice(Tape.of(songs, device), shares[-1], mixed=True)] if songs else []
         leads, noises, rooms = material.leads, material.noises, material.rooms
         return Studio(voices, device, bands=self.bands, leads=leads, noises=noises, rooms=rooms, harshness=harshness)
 

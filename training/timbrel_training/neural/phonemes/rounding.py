@@ -1,7 +1,6 @@
 """Linear layers in whole numbers: a quarter of the size, and several times the speed."""
 
 import copy
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -9,8 +8,6 @@ from torch import Tensor, nn
 # onnxruntime's AVX2 kernel adds pairs of products in 16 bits, which only 7-bit weights cannot overflow.
 LARGEST_CODE = 63
 OUTLIERS = 1e-3  # the share of rows whose extremes may be clipped
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 class IntegerLinear(nn.Module):
@@ -51,7 +48,7 @@ class IntegerLinear(nn.Module):
 
 
 @torch.no_grad()
-def rounded(network: Network, *examples: Tensor) -> Network:
+def rounded[Network: nn.Module](network: Network, *examples: Tensor) -> Network:
     """A copy on the CPU with `IntegerLinear` layers, whose scales suit a call on `examples`."""
     network = copy.deepcopy(network).cpu().eval()
     replacements: dict[nn.Module, IntegerLinear] = {}

@@ -1,5 +1,6 @@
 """Phoneme networks to model files with 8-bit weights, and back."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import onnx
@@ -13,7 +14,15 @@ from timbrel.labels import PHONE_LABELS
 from timbrel.recognize.metadata import ModelInfo
 from timbrel.recognize.model import Model
 from timbrel_training.neural.export import export_network
-from timbrel_training.neural.phonemes.network import WINDOW, PhonemeNetwork, StreamingNetwork, TwoSidedNetwork
+from timbrel_training.neural.phonemes.network import (
+    REACH,
+    TINY,
+    WINDOW,
+    PhonemeNetwork,
+    Reach,
+    StreamingNetwork,
+    TwoSidedNetwork,
+)
 from timbrel_training.neural.phonemes.rounding import rounded, with_float_weights
 
 MARGIN = 30
@@ -33,6 +42,7 @@ def save_network(network: PhonemeNetwork, path: Path, *, examples: Tensor, summa
         groups=["waveform"],
         step=Waveform.window / Waveform.sample_rate,
         lookahead=network.lookahead,
+        stride=network.shape.stride,
         window=WINDOW * two_sided,
         margin=MARGIN * two_sided,
         decoder=SMOOTHING if two_sided else LIVE_SMOOTHING,
@@ -44,11 +54,18 @@ def save_network(network: PhonemeNetwork, path: Path, *, examples: Tensor, summa
 
 def load_network(model: Model) -> PhonemeNetwork:
     """The network inside a model file that `save_network` wrote, ready for more training."""
-    network = TwoSidedNetwork() if model.info.window else StreamingNetwork()
     stored = {
         tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in onnx.load(model.path).graph.initializer
     }
     stored = with_float_weights(stored) | {"priors": torch.tensor(model.info.priors)}
+    if model.info.window:
+        network: PhonemeNetwork = TwoSidedNetwork()
+    else:
+        # Files differ in their reach, and one whose layers blend no earlier tokens stores no weights for that.
+        blend = stored.setdefault("distance_weights", torch.zeros(TINY.layers, 1, TINY.width))
+        attended = stored["distance_bias"].shape[1] - 1 if "distance_bias" in stored else REACH.attended
+        reach = Reach(model.info.lookahead, attended, blend.shape[1])
+        network = StreamingNetwork(replace(TINY, stride=model.info.stride), reach)
     if not stored.keys() >= network.state_dict().keys():
         raise TimbrelError(f"{model.path} is not one of Timbrel's phoneme networks")
     network.load_state_dict({name: stored[name] for name in network.state_dict()})

@@ -16,7 +16,7 @@ from timbrel_training.neural.effects import mix, sometimes, uniform
 from timbrel_training.neural.phonemes.network import WINDOW
 from timbrel_training.neural.phonemes.tape import Tape
 
-NO_VOICE_SHARE = 0.05
+NO_VOICE_SHARE = 0.1
 _SILENCE = PHONE_LABELS.index(NONE)
 
 

@@ -22,7 +22,7 @@ class Tape:
         self._targets = targets.to(device)
 
     @classmethod
-    def of(cls, takes: Sequence[Labelled], device: torch.device) -> "Tape":
+    def of(cls, takes: Sequence[Labelled], device: torch.device) -> Tape:
         sounds = [torch.from_numpy(take.audio[: len(take.targets) * HOP]).to(device) for take in takes]
         return cls(sounds, torch.from_numpy(np.concatenate([take.targets for take in takes])).half(), device)
 
@@ -36,7 +36,7 @@ class Tape:
         rows = (positions[:, Waveform.window // 2 :: Waveform.window] / HOP).long() % len(self._targets)
         return self._bank.read(index, positions, loop=True), self._targets[rows].float()
 
-    def sung(self, hours: float, rng: np.random.Generator) -> "Tape":
+    def sung(self, hours: float, rng: np.random.Generator) -> Tape:
         """A new tape of this one's speech, sung by the vocoder."""
         spoken = self._targets.argmax(-1).cpu().numpy()
         power = self._bank.samples.view(-1, HOP).float().square().mean(-1).cpu().numpy()

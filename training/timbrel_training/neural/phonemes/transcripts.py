@@ -49,6 +49,6 @@ def transcribe(pieces: Pieces, whisper: str, device: torch.device) -> dict[str, 
         prompts = [["<|startoftranscript|>", f"<|{code}|>", "<|transcribe|>", "<|notimestamps|>"] for code in languages]
         said = model.generate(heard, prompts, beam_size=1, max_length=MOST_TOKENS)
         texts = processor.batch_decode([result.sequences_ids[0] for result in said], skip_special_tokens=True)
-        transcripts |= dict(zip(batch, map(Transcript, languages, texts), strict=True))
+        transcripts |= dict(zip(batch, map(Transcript, languages, texts, strict=True), strict=True))
         log.info("transcribed %d of %d", len(transcripts), len(pieces))
     return transcripts
