@@ -1,4 +1,4 @@
-"""Szepannek and others: which features and classifiers recognise sung phonemes?"""
+"""The second paper: which features and classifiers recognise sung phonemes?"""
 
 from collections import Counter
 from collections.abc import Sequence
