@@ -96,14 +96,32 @@ def svc(vectors, axes, classes):
 
 
 def stock_onnx(machine):
+    """ONNX's own node for an SVM, which is what skl2onnx exports."""
     import onnxruntime
-    from skl2onnx import to_onnx
+    from onnx import TensorProto, helper
 
+    with warnings.catch_warnings(action="ignore"):
+        node = helper.make_node(
+            "SVMClassifier",
+            ["X"],
+            ["label", "scores"],
+            domain="ai.onnx.ml",
+            classlabels_ints=machine.classes_.tolist(),
+            coefficients=machine.dual_coef_.ravel(),
+            kernel_params=[1 / machine.n_features_in_, 0.0, 3.0],
+            kernel_type="RBF",
+            prob_a=machine.probA_,
+            prob_b=machine.probB_,
+            rho=machine.intercept_,
+            support_vectors=machine.support_vectors_.ravel(),
+            vectors_per_class=machine.n_support_.tolist(),
+        )
+    point, scores = (helper.make_tensor_value_info(name, TensorProto.FLOAT, (1, None)) for name in ("X", "scores"))
+    versions = [helper.make_opsetid("", 18), helper.make_opsetid("ai.onnx.ml", 1)]
+    model = helper.make_model_gen_version(helper.make_graph([node], "svm", [point], [scores]), opset_imports=versions)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    with warnings.catch_warnings(action="ignore"):
-        graph = to_onnx(machine, np.zeros((1, machine.n_features_in_), np.float32))
-    session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
     return lambda point: session.run(None, {"X": point})
 
 
@@ -134,8 +152,8 @@ def against_peers(singing):
         for rate in (RATE, 44100, 48000)
     }
     for name, cepstra in {"essentia": essentia_cepstra, "kaldi-native-fbank": kaldi_cepstra}.items():
-        runners[f"{name} + skl2onnx's default export"] = stack(cepstra(), stock_onnx(full), projection), audio
-    runners[f"essentia + that export, cut to {kept} vectors"] = (
+        runners[f"{name} + ONNX's `SVMClassifier`"] = stack(cepstra(), stock_onnx(full), projection), audio
+    runners[f"essentia + that node, cut to {kept} vectors"] = (
         stack(essentia_cepstra(), stock_onnx(small), projection),
         audio,
     )

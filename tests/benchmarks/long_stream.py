@@ -2,7 +2,8 @@
 
     python tests/benchmarks/long_stream.py SONG_FOLDER [--hours 10]
 
-The song is sent again and again at 44.1 kHz. Drift is how much later, in the song, the last round's events come than
+The song is sent again and again at 44.1 kHz; to `follow`, which is slower, for a fifth of the time.
+Drift is how much later, in the song, the last round's events come than
 the same events of the second round. Memory comes from /proc, and so needs Linux.
 """
 
@@ -72,5 +73,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         lyrics = Path(folder, "lyrics.txt")
         lyrics.write_text(song.lyrics, encoding="utf-8")
-        rows = [stream(words, samples, arguments.hours) for words in (["listen"], ["follow", lyrics])]
+        rows = [stream(["listen"], samples, arguments.hours), stream(["follow", lyrics], samples, arguments.hours / 5)]
     print(markdown_table(("Command", "Audio", "Took", "Memory", "Drift"), rows))

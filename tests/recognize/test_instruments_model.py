@@ -1,5 +1,6 @@
 """How the shipped `instruments` network behaves. Its accuracy is measured by `timbrel evaluate`, not here."""
 
+import hashlib
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 import timbrel
 from support.singer import spoken
 from timbrel.audio.resample import resample
+from timbrel.features.embedding import GROUP_NETWORK
 from timbrel.features.registry import group_class
 from timbrel.recognize.model import load_model
 from timbrel.recognize.posteriors import PosteriorStream
@@ -121,3 +123,8 @@ def test_the_embedding_group_ignores_level_and_tells_tones_apart():
     rows = group.step(np.array([held, held / 50, other, plucked, 0 * time], np.float32))
     distances = np.linalg.norm(rows - rows[0], axis=1)
     assert distances[1] < 1e-2 < distances[2] < distances[3] < np.inf
+
+
+def test_the_embedding_groups_weights_never_change():
+    """Users' models of that group would open, and give other answers."""
+    assert hashlib.sha256(GROUP_NETWORK.read_bytes()).hexdigest().startswith("c8cce56db86356b0")

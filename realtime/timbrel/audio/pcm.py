@@ -24,6 +24,7 @@ class PcmDecoder:
         data = self._rest + data
         whole = len(data) - len(data) % self.frame_bytes
         data, self._rest = data[:whole], data[whole:]
+        samples: np.ndarray
         if self.encoding == "s24le":
             widened = np.zeros((whole // 3, 4), np.uint8)
             widened[:, 1:] = np.frombuffer(data, np.uint8).reshape(-1, 3)

@@ -28,7 +28,7 @@ COMMANDS = {
 LIVE_COMMANDS = {"demo", "listen", "follow", "serve"}
 # The modules that each extra of pyproject.toml brings.
 EXTRAS = {
-    "train": {"jinja2", "joblib", "matplotlib", "numba", "scipy", "skl2onnx", "sklearn", "statsmodels"}
+    "train": {"jinja2", "joblib", "matplotlib", "numba", "scipy", "sklearn", "statsmodels"}
     | {"platformdirs", "threadpoolctl"},
     "neural": {"ctranslate2", "mido", "onnxscript", "safetensors", "torch", "transformers"},
     "cluster": {"dask", "distributed"},

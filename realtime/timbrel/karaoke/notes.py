@@ -87,7 +87,7 @@ def find_notes(syllables: Sequence[TimedSyllable], odds: Floats, doubtful_below:
         cuts = _cuts(loosely_near[frames] * prior**0.3)
         notes: list[Note] = []
         for first, last in pairwise([0, *cuts, frames.stop - frames.start]):
-            pitch = _pitch(near[frames][first:last], odds[frames][first:last].sum(), prior, doubtful_below)
+            pitch = _pitch(near[frames][first:last], float(odds[frames][first:last].sum()), prior, doubtful_below)
             start = (frames.start + first) * STEP if notes else syllable.start
             if not notes or (pitch is not None and notes[-1].pitch not in (pitch, None)):
                 notes[-1:] = [*(replace(note, end=start) for note in notes[-1:]), Note(start, syllable.end, pitch)]

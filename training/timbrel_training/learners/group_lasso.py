@@ -99,7 +99,7 @@ class _Problem:
 def _whitening(centred: Floats) -> Floats:
     """A basis in which the columns are uncorrelated with variance 1. Copied and constant columns drop out."""
     scale = centred.std(axis=0)
-    scale[scale < 1e-12 * max(scale.max(), 1)] = np.inf
+    scale[scale < 1e-12 * scale.max(initial=1)] = np.inf
     variances, directions = np.linalg.eigh((centred / scale).T @ (centred / scale) / len(centred))
     kept = variances > RANK_TOLERANCE * max(variances[-1], 1)
     if not kept.any():

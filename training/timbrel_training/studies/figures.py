@@ -86,7 +86,9 @@ def normality(learners: Results) -> Figure:
         residuals = additive_residuals(np.array(list(compared["errors"].values())).T).ravel()
         shares = (np.arange(min(len(residuals), 150)) + 0.5) / min(len(residuals), 150)
         axes.axline((0, 0), slope=1, color="#9aa5b1", linewidth=0.8)
-        axes.plot(stats.norm.ppf(shares), np.quantile(residuals, shares) / max(residuals.std(), 1e-12), ".", ms=3)
+        axes.plot(
+            stats.norm.ppf(shares), np.quantile(residuals, shares) / max(float(residuals.std()), 1e-12), ".", ms=3
+        )
         axes.set(title=name, xlabel="Normal quantile")
     panels[0].set_ylabel("Standardised residual")
     return figure

@@ -1,4 +1,4 @@
-"""A skl2onnx converter that writes an RBF SVM as MatMul, Exp, MatMul, which runs far faster than `SVMClassifier`."""
+"""An RBF SVM as MatMul, Exp, MatMul, which onnxruntime runs far faster than its own `SVMClassifier`."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 import onnx
-from skl2onnx import convert_sklearn, update_registered_converter
-from skl2onnx.common.data_types import FloatTensorType
 
 from timbrel.arrays import Floats
 from timbrel.errors import TimbrelError
@@ -20,28 +18,19 @@ OPSET = 18
 TOLERANCE = 2e-3
 
 
-def _parse(scope: Any, model: KernelExpansion, inputs: list[Any], custom_parsers: Any = None) -> list[Any]:
-    operator = scope.declare_local_operator("TimbrelKernelExpansion", model)
-    operator.inputs.append(inputs[0])
-    operator.outputs.append(scope.declare_local_variable("posteriors", FloatTensorType()))
-    return list(operator.outputs)
-
-
-def _shape(operator: Any) -> None:
-    operator.outputs[0].type = FloatTensorType([None, None, len(operator.raw_operator.classes)])
-
-
-def _convert(scope: Any, operator: Any, container: Any) -> None:
-    model: KernelExpansion = operator.raw_operator
+def _graph(model: KernelExpansion) -> onnx.GraphProto:
+    constants, nodes = [], []
 
     def constant(name: str, values: Any, dtype: type = np.float32) -> str:
-        tensor = onnx.numpy_helper.from_array(np.asarray(values, dtype), name)
-        container.add_initializer(name, tensor.data_type, list(tensor.dims), tensor)
+        constants.append(onnx.numpy_helper.from_array(np.asarray(values, dtype), name))
         return name
 
     def node(kind: str, inputs: list[str], output: str, **attributes: Any) -> str:
-        container.add_node(kind, inputs, output, name=f"make_{output}", op_version=OPSET, **attributes)
+        nodes.append(onnx.helper.make_node(kind, inputs, [output], **attributes))
         return output
+
+    def rows(name: str, width: int) -> list[onnx.ValueInfoProto]:
+        return [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ("streams", "frames", width))]
 
     # With z the projected row and a 1, -gamma |z - v|² is one product of (z, 1, |z|² + 1) with a column for each v.
     vectors, gamma = model.vectors.astype(float), model.gamma
@@ -53,24 +42,26 @@ def _convert(scope: Any, operator: Any, container: Any) -> None:
     scaled = node("Mul", [stored, constant("twice_gamma", 2 * gamma)], "scaled")
     columns = node("Concat", [scaled, constant("norm_rows", last_rows)], "columns", axis=0)
 
-    turned = node("MatMul", [operator.inputs[0].full_name, constant("projection", matrix)], "turned")
+    turned = node("MatMul", ["features", constant("projection", matrix)], "turned")
     point = node("Add", [turned, constant("projection_offset", offset)], "point")
     norm = node("ReduceSumSquare", [point, constant("last_axis", [2], np.int64)], "norm")
     extended = node("Concat", [point, norm], "extended", axis=2)
     kernel = node("Exp", [node("MatMul", [extended, columns], "exponents")], "kernel")
     summed = node("MatMul", [kernel, constant("weights", model.weights)], "summed")
     logits = node("Add", [summed, constant("offsets", model.offsets)], "logits")
-    node("Softmax", [logits], operator.outputs[0].full_name, axis=2)
-
-
-update_registered_converter(KernelExpansion, "TimbrelKernelExpansion", _shape, _convert, parser=_parse)
+    node("Softmax", [logits], "posteriors", axis=2)
+    ends = rows("features", len(matrix)), rows("posteriors", len(model.classes))
+    return onnx.helper.make_graph(nodes, "svm", *ends, constants)
 
 
 def export_svm(model: KernelExpansion, info: ModelInfo, output: StrPath, check_rows: Floats, expected: Floats) -> float:
     """Write the model, if on `check_rows` the file gives what scikit-learn `expected`. Returns the largest gap."""
-    features = FloatTensorType([None, None, check_rows.shape[1]])
-    graph = convert_sklearn(model, "svm", [("features", features)], target_opset=OPSET)
-    graph.producer_name, graph.producer_version = "timbrel", version("timbrel")
+    graph = onnx.helper.make_model_gen_version(
+        _graph(model),
+        opset_imports=[onnx.helper.make_opsetid("", OPSET)],
+        producer_name="timbrel",
+        producer_version=version("timbrel"),
+    )
     onnx.helper.set_model_props(graph, {METADATA_KEY: info.to_json()})
     with atomic_output(output) as scratch:
         scratch.write_bytes(graph.SerializeToString())

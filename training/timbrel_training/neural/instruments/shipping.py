@@ -15,7 +15,7 @@ from timbrel_training.neural.export import export_network
 from timbrel_training.neural.instruments.network import InstrumentNetwork
 from timbrel_training.neural.instruments.spectra import FRAME
 
-DECODER = {"kind": "ensemble"}
+DECODER = {"kind": "ensemble", "switch": 0.1}
 INFO = ModelInfo(
     task="instruments",
     labels=list(INSTRUMENT_LABELS),

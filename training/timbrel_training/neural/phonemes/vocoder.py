@@ -33,7 +33,7 @@ def sing(speech: Tensor, labels: Ints, power: Floats, rng: np.random.Generator) 
     """Samples and labels of `ROWS` rows in, with each row's power; as many samples and labels out."""
     source, sung, notes = _plan(labels, power, rng)
     pitch = _melody(notes, rng)
-    level = np.convolve(rng.normal(0, 0.25, notes.max() + 1)[notes], np.ones(9) / 9, "same")
+    level = np.convolve(rng.normal(0, 0.25, int(notes.max()) + 1)[notes], np.ones(9) / 9, "same")
     formants = 2 ** (rng.normal(0, 0.07) + np.log2(pitch / 190) / 12 + _waver(15, 0.02, rng))
     rows = np.stack([source, pitch, formants, _VOICING[sung], _VOWEL[sung], level + _waver(10, 0.1, rng)])
     source_rows, hertz, formant_shift, voicing, vowel, log_gain = torch.from_numpy(rows).float().to(speech.device)
