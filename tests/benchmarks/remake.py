@@ -1,6 +1,6 @@
 """Run the speed benchmarks, and put their tables into docs/benchmarks.md.
 
-    pip install -e ".[test,neural]" essentia kaldi-native-fbank && pip install --no-deps adelie
+    pip install -e ".[test,neural]" essentia kaldi-native-fbank
     python tests/benchmarks/remake.py DATA SONG_FOLDER [NAME]...
 
 DATA holds `tones`, `performances` and `singing`. SONG_FOLDER holds one song of under 4 minutes with an UltraStar chart.
@@ -9,7 +9,6 @@ Each table is saved as soon as it is made; NAMEs pick some.
 
 import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -50,8 +49,8 @@ def remake(name, script, *arguments):
     command = [sys.executable, HERE / script, *arguments]
     table = subprocess.check_output(command, text=True, preexec_fn=None if name in ON_ALL_CORES else one_core).strip()
     print(table, end="\n\n", flush=True)
-    before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->)(.*?)(?=<!-- end -->)", PAGE.read_text(encoding="utf-8"))
-    write_text(PAGE, f"{before}\n\n{table}\n\n{after}")
+    before, mark, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->")
+    write_text(PAGE, f"{before}{mark}\n\n{table}\n\n{rest[rest.index('<!-- end -->') :]}")
 
 
 if __name__ == "__main__":

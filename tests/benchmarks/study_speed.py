@@ -52,7 +52,7 @@ def plain_fit(name, rows, labels, split, folds, seed):
         impurity = 1 - np.sum((np.bincount(known) / len(known)) ** 2)
         model = DecisionTreeClassifier(min_samples_split=20, min_samples_leaf=7, ccp_alpha=0.01 * impurity)
     else:
-        model = LinearDiscriminantAnalysis() if name == "LDA" else LogisticRegression(C=np.inf)
+        model = LinearDiscriminantAnalysis() if name == "LDA" else LogisticRegression(alpha=0)
     return model.fit(train, known).predict(test)
 
 

@@ -61,7 +61,7 @@ def test_multinomial_solutions_meet_the_kkt_conditions():
 
 def test_a_tiny_penalty_gives_logistic_regression():
     rows, labels = problem(4)
-    plain = LogisticRegression(C=np.inf, tol=1e-9, max_iter=2000).fit(rows, labels)
+    plain = LogisticRegression(alpha=0, tol=1e-9, max_iter=2000).fit(rows, labels)
     ours = LogisticGroupLasso(1e-7, groups=GROUPS).fit(rows, labels)
     assert ours.predict_proba(rows) == pytest.approx(plain.predict_proba(rows), abs=1e-3)
 

@@ -64,7 +64,7 @@ def lda(space: Workspace, subset: Subset) -> Fit:
 def logistic_regression(space: Workspace, subset: Subset) -> Fit:
     """Unpenalised. Separable classes have no optimum, so it stops after scikit-learn's usual 100 steps."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return _untuned(LogisticRegression(C=np.inf), space, subset)
+        return _untuned(LogisticRegression(alpha=0), space, subset)
 
 
 def cart(space: Workspace, subset: Subset, cp: float = 0.01) -> Fit:
