@@ -11,8 +11,8 @@ from timbrel.lyrics.evidence import ANY_VOICE, SILENCE
 from timbrel.lyrics.graph import Gap, Phrase, Slot
 
 # Chances a frame of leaving a state. A vowel is an onset, a short state, and sometimes a long one.
-ONSET_ENDS, SHORT_ENDS, LONG_ENDS, CONSONANT_ENDS = 0.65, 0.2, 0.04, 0.3
-HELD, HELD_AT_LINE_END = 0.03, 0.07
+ONSET_ENDS, SHORT_ENDS, LONG_ENDS, CONSONANT_ENDS = 0.65, 0.25, 0.04, 0.4
+HELD, HELD_AT_LINE_END = 0.01, 0.07
 FILLER_TO_WORD, FILLER_TO_PAUSE = 2e-3, 0.03
 # A filler that lasts becomes talk, which a few chance phones cannot end.
 FILLER_TO_TALK, TALK_ENDS = 0.03, 2e-4
@@ -78,18 +78,9 @@ class Chain:
 
     def advance(self, belief: Floats) -> Floats:
         """The chance of each state one frame later."""
-        moved = np.bincount(self._targets, belief.take(self._sources) * self._chances, len(belief))
+        moved = np.bincount(self._targets, belief[self._sources] * self._chances, len(belief))
         moved += belief * self._stay
         return moved
-
-    def leaving_within(self, frames: int) -> Floats:
-        """For each state, the chance that the next word begins within this many frames."""
-        ahead = self.places[self._targets] - self.places[self._sources]
-        chances = np.zeros(len(self.columns))
-        for _ in range(frames):
-            onward = self._chances * np.where(ahead == 0, chances[self._targets], ahead == 1)
-            chances = self._stay * chances + np.bincount(self._sources, onward, len(chances))
-        return chances.clip(max=1)
 
     def _state(self, column: int, place: int) -> int:
         self._columns.append(column)

@@ -30,7 +30,7 @@ class Cursor:
         first = max(place - 2, 0)
         near = chances[first : place + REACH + 1].tolist()
         total, ahead = sum(near), near[place - first + 1 :]
-        if total > NEARBY and sum(ahead) > (LINE_BEGUN if place in self._openers else BEGUN) * total:
+        if total > NEARBY and sum(ahead) > self._begun(place) * total:
             return self._move_on(ahead, total)
         if sum(near[place - first :]) > NEARBY:
             self._elsewhere = 0
@@ -41,11 +41,15 @@ class Cursor:
         self.place, self.confidence = place, confidence
         self._elsewhere = 0
 
+    def _begun(self, place: int) -> float:
+        """The share that the word after `place` needs."""
+        return LINE_BEGUN if place in self._openers else BEGUN
+
     def _move_on(self, ahead: list[float], total: float) -> bool:
         """Go to the last word that has likely begun, unless it is only on the way to a likelier line."""
         left = sum(ahead)
         for place, chance in enumerate(ahead, self.place + 1):
-            if left - chance <= BEGUN * total:
+            if left - chance <= self._begun(place) * total:
                 if sum(ahead[place - self.place - 1 :][:2]) < LINGERS * total:
                     return False
                 self._run += 1

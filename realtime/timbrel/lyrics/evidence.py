@@ -31,7 +31,7 @@ STEADY_REACH, UNWRITTEN_SHARE, UNWRITTEN_COST = 10, 0.85, 0.1
 CHANGE_FRAMES, CHANGE_REACH = 4, 75
 
 
-def _confusions() -> Floats:
+def _confusions(neighbour_share: float) -> Floats:
     """Row p: how much a frame heard as each phone speaks for p."""
     near = np.zeros((SILENCE, SILENCE))
     for group in NEIGHBOURS:
@@ -39,14 +39,21 @@ def _confusions() -> Floats:
         near[np.ix_(columns, columns)] = 1
     np.fill_diagonal(near, 0)
     vowels = np.array([phone in VOWELS for phone in PHONES])
-    weights = np.eye(SILENCE) + NEIGHBOUR_SHARE * near + OTHER_VOWEL_SHARE * np.outer(vowels, vowels)
+    weights = np.eye(SILENCE) + neighbour_share * near + OTHER_VOWEL_SHARE * np.outer(vowels, vowels)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 class Likelihoods:
     """Turns posteriors into likelihood ratios against "any voice or none", for any chunking of a stream."""
 
-    def __init__(self, priors: Sequence[float], *, labels: Sequence[str] = PHONE_LABELS, step: float = STEP) -> None:
+    def __init__(
+        self,
+        priors: Sequence[float],
+        *,
+        labels: Sequence[str] = PHONE_LABELS,
+        step: float = STEP,
+        neighbour_share: float = NEIGHBOUR_SHARE,
+    ) -> None:
         # A user's model may lack some phones, or order them differently.
         select = np.array([[label == known for known in PHONE_LABELS] for label in labels], np.float32)
         self._select = select
@@ -54,7 +61,7 @@ class Likelihoods:
         shares = shares / shares.sum()
         scale = shares**-PRIOR_POWER
         scale /= shares @ (shares * scale)
-        self._mix = (_confusions() * scale).T.astype(np.float32)
+        self._mix = (_confusions(neighbour_share) * scale).T.astype(np.float32)
         self._ratio = STEP / step
         self._rows_in = self._rows_out = 0
 
@@ -71,6 +78,8 @@ class Likelihoods:
 
     def _retime(self, rows: Floats) -> Floats:
         """The rows in force at the middles of the search's frames."""
+        if self._ratio == 1:
+            return rows
         first, self._rows_in = self._rows_in, self._rows_in + len(rows)
         frames = np.arange(self._rows_out, int(self._rows_in / self._ratio) + 1)
         picks = ((frames + 0.5) * self._ratio).astype(int)

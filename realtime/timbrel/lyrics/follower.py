@@ -23,6 +23,7 @@ from timbrel.lyrics.tracker import Tracker
 from timbrel.recognize.model import Model
 from timbrel.recognize.posteriors import PosteriorStream
 
+NEIGHBOUR_SHARE = 0.2  # more than in aligning: a phone that has only just begun is easily taken for one like it
 READ_AHEAD_WORDS = 2  # the next line is announced when this many words of a line remain, the lit one included
 PASSED_WORDS = 6  # when the cursor moves on by up to this many words, each gets its event
 WAITING_FRAMES = round(2 / STEP)  # of rest before the status says so
@@ -57,7 +58,9 @@ class Follower:
         self._graphs = [build_graph(song) for song in self.songs]
         self.stream = PosteriorStream(load_phoneme_model(model), sample_rate)
         info = self.stream.info
-        self._likelihoods = Likelihoods(info.priors, labels=info.labels, step=info.step)
+        self._likelihoods = Likelihoods(
+            info.priors, labels=info.labels, step=info.step, neighbour_share=NEIGHBOUR_SHARE
+        )
         self._remember = remember
         self._takes: dict[int, _Take] = {}
         self._frames = 0

@@ -1,6 +1,7 @@
 """The forward pass over the chain: after each frame, how likely the singer is to be on each word."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,32 @@ from timbrel.lyrics.graph import Gap, Phrase
 JUMP_FROM_WORD, JUMP_FROM_PAUSE, JUMP_FROM_FILLER = 5e-11, 5e-9, 5e-8
 BACK_HOME = 1e-6  # to where the cursor was last trusted
 STARTS_ELSEWHERE = 1e-3
-LEAD_FRAMES = 0  # a word that is likely to begin this soon counts as begun, which makes up for the model's delay
 
-PHONE_WEIGHT, SILENCE_WEIGHT = 0.65, 0.45  # powers of the likelihood ratios
-SILENCE_BIAS = 1.4  # a streaming model takes a band for a voice more often than it misses one
-LEAN_RATE = 0.01  # how fast a voice's or a band's lean towards some phones is learnt, and discounted
-FILLER_STAYS, FILLER_FIT, MISHEARD = 0.8, 0.85, 0.02
+PHONE_WEIGHT = 0.65  # a power of the likelihood ratios
+SILENCE_BIAS = 1.5  # a streaming model takes a band for a voice more often than it misses one
+FILLER_STAYS, MISHEARD = 0.8, 0.02
 TALK_FADES = 0.01  # a frame, in silence
+CLARITY_RATE = 0.04
+
+
+class Trust(NamedTuple):
+    """How the model is believed at some clarity, which is the recent share of the likeliest phone."""
+
+    clarity: float
+    silence_weight: float  # a power of its likelihood ratio
+    lean_rate: float  # how fast a voice's or a band's lean towards some phones is learnt, and discounted
+    filler_fit: float  # over a band even the right words fit badly, so others are suspected less
+
+
+BLURRED = Trust(clarity=0.22, silence_weight=0.3, lean_rate=0.02, filler_fit=0.75)
+CLEAR = Trust(clarity=0.3, silence_weight=0.6, lean_rate=0.01, filler_fit=0.95)
+
+
+def trust_at(clarity: float) -> Trust:
+    if not BLURRED.clarity < clarity < CLEAR.clarity:
+        return BLURRED if clarity <= BLURRED.clarity else CLEAR
+    share = (clarity - BLURRED.clarity) / (CLEAR.clarity - BLURRED.clarity)
+    return Trust(*(low + share * (high - low) for low, high in zip(BLURRED, CLEAR, strict=True)))
 
 
 class Tracker:
@@ -38,9 +58,9 @@ class Tracker:
         self._jumping[self._pauses] = JUMP_FROM_PAUSE
         self._jumping[self._unwritten] = JUMP_FROM_FILLER
         self._welcome = np.array([RESTS[slot.gap].welcome for slot in self.slots])
-        self._ending = chain.leaving_within(LEAD_FRAMES) * (chain.columns < SILENCE)
         self._lean = np.ones(SILENCE)
         self._recent = np.full(SILENCE, 1 / SILENCE)
+        self._clarity = (BLURRED.clarity + CLEAR.clarity) / 2
         self.restart(0, sure=False)
 
     def restart(self, place: int, *, sure: bool) -> None:
@@ -63,15 +83,18 @@ class Tracker:
         """Likelihood ratios, softened since neighbouring frames repeat their errors."""
         silence, voice = ratios[SILENCE:].tolist()
         phones = ratios[:SILENCE] / voice
-        self._lean += (LEAN_RATE * voice / (voice + silence)) * (phones - self._lean)
+        voiced, listed = voice / (voice + silence), phones.tolist()
+        self._clarity += CLARITY_RATE * voiced * (max(listed) / sum(listed) - self._clarity)
+        trust = trust_at(self._clarity)
+        self._lean += (trust.lean_rate * voiced) * (phones - self._lean)
         weights = np.empty(TALK + 1)
         phones = (phones / self._lean) ** PHONE_WEIGHT
         recent = (FILLER_STAYS * self._recent + (1 - FILLER_STAYS) / SILENCE) * phones
         other = float(recent.sum())
         self._recent = recent / other
         weights[:SILENCE] = phones + MISHEARD * other
-        weights[SILENCE] = quiet = SILENCE_BIAS * (silence / voice) ** SILENCE_WEIGHT
-        unwritten = FILLER_FIT * (1 + MISHEARD) * other
+        weights[SILENCE] = quiet = SILENCE_BIAS * (silence / voice) ** trust.silence_weight
+        unwritten = trust.filler_fit * (1 + MISHEARD) * other
         weights[ANY_VOICE] = max(unwritten, quiet)
         weights[TALK] = max(unwritten, (1 - TALK_FADES) * quiet)
         return weights
@@ -82,12 +105,9 @@ class Tracker:
         belief = self._chain.advance(self._belief)
         belief[self._entries] += (self._belief @ self._jumping) * self._landing
         belief[self._home] += BACK_HOME
-        belief *= weights.take(self._chain.columns)
+        belief *= weights[self._chain.columns]
         belief += 1e-30  # keeps the arithmetic clear of denormal numbers, which are slow
         places = np.add.reduceat(belief, self._place_starts)
-        ending = np.add.reduceat(belief * self._ending, self._place_starts)
-        places -= ending
-        places[1:] += ending[:-1]
         share = 1 / places.sum()
         belief *= share
         self._belief = belief
