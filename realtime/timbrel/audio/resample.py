@@ -16,6 +16,7 @@ CUTOFF = 0.96  # of the lower Nyquist frequency
 KAISER_BETA = 8.0  # about 80 dB of rejection
 MAX_PHASES = 2048  # odd pairs of rates round each output's time to this fraction of an input sample
 BATCH = 640  # outputs gathered at once, so that they stay in the cache
+LONG_PERIODS = 48  # from this many periods on, a call for each filter costs less than gathering
 
 
 class Resampler:
@@ -61,6 +62,12 @@ class Resampler:
     def _interpolate(self, windows: Floats, count: int) -> Floats:
         up, down = self._up, self._down
         output = np.empty(count, np.float32)
+        if count >= LONG_PERIODS * up:
+            starts, filters = _plan(up, down, self._phase, up)
+            for first, start in enumerate(starts.tolist()):
+                own = output[first::up]
+                np.vecdot(windows[start::down][: len(own)], filters[first], out=own)
+            return output
         batch = BATCH // up * up or BATCH  # whole periods share one plan
         for first in range(0, count, batch):
             start, phase = divmod(self._phase + first * down, up)
