@@ -7,6 +7,7 @@ import pytest
 
 from support.parsers import damaged, parsers
 from timbrel import TimbrelError
+from timbrel.formats.lyrics import FORMATS
 
 PARSERS = parsers()
 
@@ -19,3 +20,9 @@ def test_damaged_text_is_read_soundly_or_refused(name):
     for _ in range(150):
         with suppress(TimbrelError):
             check(damaged(text, rng))
+
+
+def test_a_word_whose_syllables_run_backwards_is_refused():
+    chart = "#TITLE:Boats\n#BPM:300\n#GAP:0\n: 40 4 0 pa\n: 10 4 0 per\nE\n"
+    with pytest.raises(TimbrelError, match="'paper' ends before it starts"):
+        FORMATS["ultrastar"].loads(chart)

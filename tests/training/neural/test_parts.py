@@ -7,6 +7,7 @@ torch = pytest.importorskip("torch")
 
 from timbrel_training.neural import effects, loop  # noqa: E402
 from timbrel_training.neural.bank import Bank  # noqa: E402
+from timbrel_training.neural.optimiser import orthogonalise  # noqa: E402
 from timbrel_training.neural.spectrum import LogMel  # noqa: E402
 
 CPU = torch.device("cpu")
@@ -49,7 +50,16 @@ def test_log_mel_matches_librosa():
     np.testing.assert_allclose(ours[0].T, np.log10(theirs), atol=1e-3)
 
 
-def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+def test_muons_step_keeps_the_directions_and_evens_their_sizes():
+    torch.manual_seed(0)
+    left, right = torch.linalg.qr(torch.randn(40, 8))[0], torch.linalg.qr(torch.randn(8, 8))[0]
+    turned = left.T @ orthogonalise(left * torch.logspace(0, -1.5, 8) @ right.T).float() @ right
+    assert turned.numpy() == pytest.approx(np.diag(turned.diagonal()), abs=0.1)
+    assert 0.6 < turned.diagonal().min() < turned.diagonal().max() < 1.3
+
+
+@pytest.mark.parametrize("muon", [False, True])
+def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, muon):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
 
     def train(name, stop_at=None):
@@ -62,7 +72,14 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch
             calls.append(1)
             return (network(torch.eye(2)) - 3).square().mean()
 
-        loop.fit(network, next_loss, loop.Budget(steps=20), learning_rate=0.1, checkpoint=tmp_path / name)
+        loop.fit(
+            network,
+            next_loss,
+            loop.Budget(steps=20),
+            learning_rate=0.1,
+            checkpoint=tmp_path / name,
+            orthogonal=[network.weight] * muon,
+        )
         return network.weight, len(calls)
 
     with pytest.raises(KeyboardInterrupt):

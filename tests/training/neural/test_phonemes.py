@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import soundfile
 
@@ -18,7 +19,7 @@ from timbrel.recognize.posteriors import PosteriorStream  # noqa: E402
 from timbrel_training.neural.phonemes import network, recipe  # noqa: E402
 from timbrel_training.neural.phonemes.labelling import corrected_targets  # noqa: E402
 from timbrel_training.neural.phonemes.material import Labelled, Material, span_targets  # noqa: E402
-from timbrel_training.neural.phonemes.shipping import load_network  # noqa: E402
+from timbrel_training.neural.phonemes.shipping import load_network, save_network  # noqa: E402
 from timbrel_training.neural.phonemes.tape import Tape  # noqa: E402
 from timbrel_training.neural.phonemes.transcripts import Transcript  # noqa: E402
 
@@ -114,6 +115,23 @@ def test_a_shipped_file_loads_back_as_its_network(name):
     with torch.no_grad():
         expected = loaded.logits(torch.from_numpy(audio).view(1, -1, 320))[0, loaded.lookahead :].softmax(-1).numpy()
     assert np.abs(posteriors(name, audio)[: len(expected)] - expected).max(-1).mean() < 0.04
+
+
+def test_a_file_of_single_frames_and_no_blend_still_loads_back(tmp_path):
+    """The layout of streaming networks in format 1."""
+    torch.manual_seed(0)
+    original = network.StreamingNetwork(replace(network.TINY, stride=1), network.Reach(3, 32, 1)).eval()
+    frames = torch.from_numpy(babble(2)[0]).view(2, -1, 320)
+    save_network(original, tmp_path / "m.onnx", examples=frames, summary="")
+    stored = onnx.load(tmp_path / "m.onnx")
+    for tensor in stored.graph.initializer:
+        tensor.name = tensor.name.replace("distance_weights", "zeros")
+    for node in stored.graph.node:
+        node.input[:] = [name.replace("distance_weights", "zeros") for name in node.input]
+    onnx.save(stored, tmp_path / "m.onnx")
+    loaded = load_network(load_model(tmp_path / "m.onnx"))
+    assert (loaded.shape, loaded.reach) == (original.shape, original.reach)
+    assert loaded.logits(frames).detach().numpy() == pytest.approx(original.logits(frames).detach().numpy(), abs=0.1)
 
 
 def test_fine_tuning_moves_a_model_towards_the_users_labels(tmp_path, timbrel_cli):
