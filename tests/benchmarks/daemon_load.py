@@ -1,6 +1,6 @@
 """Many singers at once on one daemon, over loopback: the delay that it adds, its CPU and its memory.
 
-    python tests/benchmarks/daemon_load.py SONG LYRICS [--streams 1,16,64] [--seconds 30] [--aligning]
+    python tests/benchmarks/daemon_load.py SONG LYRICS [--streams 1,32,64] [--seconds 20] [--aligning]
 
 Each client sends the song in 20 ms messages at the pace of the sound, round and round. An event's added delay runs
 from when the audio that decides it was due to be sent until the client has the event. CPU and memory come from
@@ -92,8 +92,8 @@ async def measure(daemon, chunks, lyrics, streams, seconds, inherent, song_to_al
 @click.command(help=__doc__)
 @click.argument("song", type=Path)
 @click.argument("lyrics_path", type=Path)
-@click.option("--streams", default="1,16,64")
-@click.option("--seconds", type=click.IntRange(5, 3600), default=30)
+@click.option("--streams", default="1,32,64")
+@click.option("--seconds", type=click.IntRange(5, 3600), default=20)
 @click.option("--aligning", is_flag=True, help="Also keep the daemon aligning the song.")
 @click.option("--model", type=Path, help="A phoneme model in place of the shipped one.")
 def main(song, lyrics_path, streams, seconds, aligning, model):
