@@ -121,6 +121,8 @@ def test_a_file_of_single_frames_and_no_blend_still_loads_back(tmp_path):
     """The layout of streaming networks in format 1."""
     torch.manual_seed(0)
     original = network.StreamingNetwork(replace(network.TINY, stride=1), network.Reach(3, 32, 1)).eval()
+    for name, weight in original.named_parameters():  # the exporter would merge those that start out equal
+        weight.data += 0.002 * torch.randn_like(weight) * (name != "distance_weights")
     frames = torch.from_numpy(babble(2)[0]).view(2, -1, 320)
     save_network(original, tmp_path / "m.onnx", examples=frames, summary="")
     stored = onnx.load(tmp_path / "m.onnx")
