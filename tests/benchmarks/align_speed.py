@@ -26,13 +26,18 @@ print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_max
 """
 
 
+def measure(*arguments):
+    """The seconds, CPU seconds and megabytes of one `timbrel` command."""
+    return list(map(float, subprocess.check_output([sys.executable, "-c", MEASURE, TIMBREL, *arguments]).split()))
+
+
 def cold(audio, lyrics, model, runs):
     """Median seconds, CPU seconds and megabytes."""
-    command = [TIMBREL, "align", audio, lyrics, "--model", model, "-o", lyrics.with_suffix(".json")]
+    arguments = ["align", audio, lyrics, "--model", model, "-o", lyrics.with_suffix(".json")]
     results = []
     for _ in range(runs):
         lyrics.with_suffix(".json").unlink(missing_ok=True)
-        results.append(list(map(float, subprocess.check_output([sys.executable, "-c", MEASURE, *command]).split())))
+        results.append(measure(*arguments))
     return [statistics.median(column) for column in zip(*results, strict=True)]
 
 

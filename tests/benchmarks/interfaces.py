@@ -7,7 +7,6 @@ The song is repeated or cut to each length, as 44.1 kHz FLAC. The floor is decod
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,15 +18,15 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import numpy as np
 import soundfile
-from align_speed import MEASURE
+from align_speed import measure
 
 import timbrel
-from support.command import TIMBREL
 from support.daemon import finish, running_daemon
 from support.toy_models import s16le
 from timbrel.audio.file import FileSource, read_audio
 from timbrel.features.extractor import extract
 from timbrel.features.registry import GROUPS, group_class
+from timbrel.features.tone import ToneGroup
 from timbrel.recognize.model import load_model
 from timbrel_training.corpora.songs import read_songs
 from timbrel_training.evaluation.scores import markdown_table
@@ -85,8 +84,7 @@ def through_library(job, name, audio, lyrics):
 def through_command(job, name, audio, lyrics):
     """Its seconds and megabytes."""
     words = {"listen": [audio, "--json"], "follow": [lyrics, audio, "--json"], "align": [audio, lyrics]}[job]
-    measured = subprocess.check_output([sys.executable, "-c", MEASURE, TIMBREL, job, *words, "--model", name])
-    seconds, _, megabytes = map(float, measured.split())
+    seconds, _, megabytes = measure(job, *words, "--model", name)
     return seconds, megabytes
 
 
@@ -133,7 +131,7 @@ def groups(song, _folder):
     audio, rows = read_audio(song.audio, RATE)[20 * RATE : 30 * RATE], []
     for name in GROUPS:
         kind = group_class(name)
-        of_tones = kind.window > kind.sample_rate
+        of_tones = issubclass(kind, ToneGroup)
         work = partial(extract, audio, RATE, [name], step=kind.window / kind.sample_rate if of_tones else 0.02)
         if not name.endswith(("-mr", "-alsd")) and not name.startswith("waveform"):
             speed = len(audio) / RATE / min(seconds_of(work) for _ in range(2))

@@ -36,7 +36,9 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for weight in group["params"]:
-                mean = self.state[weight].setdefault("mean", torch.zeros_like(weight)).lerp_(weight.grad, 1 - MOMENTUM)
+                if not self.state[weight]:
+                    self.state[weight]["mean"] = torch.zeros_like(weight)
+                mean = self.state[weight]["mean"].lerp_(weight.grad, 1 - MOMENTUM)
                 step = orthogonalise(weight.grad.lerp(mean, MOMENTUM).flatten(1))
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.sub_(step.reshape(weight.shape), alpha=group["lr"] * ADAMS_SIZE * max(step.shape) ** 0.5)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import rbf_kernel
 
 from timbrel.arrays import Floats, Ints
@@ -25,8 +24,8 @@ def kernel_values(points: Floats, vectors: Floats, gamma: float) -> Floats:
     return np.exp(kernel, out=kernel)
 
 
-@dataclass(eq=False, repr=False)
-class KernelExpansion(BaseEstimator):
+@dataclass(eq=False)
+class KernelExpansion:
     """`exp(-gamma * |projection(row) - vectors|²) @ weights + offsets`."""
 
     projection: Projection
