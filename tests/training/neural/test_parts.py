@@ -59,8 +59,9 @@ def test_muons_step_keeps_the_directions_and_evens_their_sizes():
 
 
 @pytest.mark.parametrize("muon", [False, True])
-def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, muon):
+def test_a_stopped_run_resumes_with_new_draws_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, muon):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    draws = []
 
     def train(name, stop_at=None):
         torch.manual_seed(0)
@@ -70,6 +71,7 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch
             if len(calls) == stop_at:
                 raise KeyboardInterrupt
             calls.append(1)
+            draws.append(torch.rand(()).item())
             return (network(torch.eye(2)) - 3).square().mean()
 
         loop.fit(
@@ -86,5 +88,6 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch
         train("broken", stop_at=8)
     (resumed, steps), (whole, _) = train("broken"), train("whole")
     assert steps == 12
+    assert len(set(draws[:20])) == 20
     assert torch.equal(resumed, whole)
     assert train("whole")[1] == 0

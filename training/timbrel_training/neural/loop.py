@@ -65,6 +65,7 @@ def fit(
             return
         optimiser.restore(saved["optimiser"])
         steps, seconds = saved["steps"], saved["seconds"]
+        torch.manual_seed(steps)  # the caller's seed would draw the first batches again
 
     network.train()
     began = time.monotonic() - seconds
