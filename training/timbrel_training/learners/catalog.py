@@ -17,6 +17,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from timbrel.arrays import Ints
 from timbrel_training.learners.discriminant import MixtureDiscriminant, linear_scores, pooled_moments
+from timbrel_training.learners.racing import race
 from timbrel_training.learners.resampling import Fold
 from timbrel_training.learners.svm import Kernel, SvmFold, grid_predictions, tune_rbf
 from timbrel_training.learners.tree import grow_tree
@@ -41,12 +42,10 @@ Learner = Callable[[Workspace, Subset], Fit]
 def _grid_search(
     space: Workspace, predict: Callable[[Fold, list[Settings]], list[Ints]], **choices: Sequence[float]
 ) -> Fit:
-    """`predict` takes the whole grid, so that it can share work between settings. A tie goes to the earlier one."""
+    """`predict` takes many settings at once, so that it can share work between them. A tie goes to the earlier one."""
     grid = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
-    wrong = sum(np.not_equal(predict(fold, grid), space.labels[fold[1]]).sum(1) for fold in space.folds(GRID_FOLDS))
-    best = int(np.argmin(wrong))
-    inner_error = float(np.min(wrong) / len(space.labels))
-    return Fit(predict(space.outer, [grid[best]])[0], grid[best] | {"inner_error": inner_error})
+    best, inner_error = race(predict, grid, space.folds(GRID_FOLDS), space.labels)
+    return Fit(predict(space.outer, [best])[0], best | {"inner_error": inner_error})
 
 
 def _untuned(estimator: BaseEstimator, space: Workspace, subset: Subset) -> Fit:
