@@ -55,12 +55,11 @@ def explore(runner: Runner, table: Table, split: Fold, groups: dict[str, str], o
         for name, group in groups.items()
         if group.endswith(("-mr", "-alsd"))
     }
-    subsets |= {name: (name,) for name in cepstra}
+    # As one group, a combination needs one matrix of distances, so more workers fit in memory.
+    sets = {name: np.hstack([table.features[part] for part in subset]) for name, subset in subsets.items()} | cepstra
     learners: dict[str, Any] = {"LDA": lda, "SVM": partial(simplex_svm, keep_inner=True)}
-    trials = [Trial(split, True, {name: subset}, learners, options.seed) for name, subset in subsets.items()]
-    outcome = merged(
-        run_trials(runner, "Outlook", replace(table, features=table.features | cepstra), trials, options.memory)
-    )
+    trials = [Trial(split, True, {name: (name,)}, learners, options.seed) for name in sets]
+    outcome = merged(run_trials(runner, "Outlook", replace(table, features=sets), trials, options.memory))
 
     fits = {name: fit for (learner, name), fit in outcome.fits.items() if learner == "SVM"}
     inner = {name: np.asarray(fit.inner) == table.labels[train] for name, fit in fits.items()}
