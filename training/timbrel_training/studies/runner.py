@@ -39,6 +39,7 @@ class Job:
     function: Callable[..., Result]
     arguments: tuple[Any, ...]
     load: Callable[[], tuple[Any, ...]] | None = None
+    size: int = 1  # against the other jobs of its run, for the time left
 
 
 def _work(index: int, function: Callable[..., Result], shared: Any, arguments: tuple[Any, ...]) -> tuple[int, Result]:
@@ -78,7 +79,8 @@ class Runner:
             say(f"{title}: {len(results)} of {len(jobs)} kept from an earlier run")
         if waiting:
             finished = self._on_cluster(shared, calls) if self._client else _on_machine(shared, calls, workers)
-            for index, result in track(finished, title, len(waiting)):
+            total = sum(job.size for _, job in waiting)
+            for index, result in track(finished, title, total, lambda done: jobs[done[0]].size):
                 with atomic_output(paths[index]) as scratch:
                     np.savez_compressed(scratch, allow_pickle=False, **result)
                 results[index] = result

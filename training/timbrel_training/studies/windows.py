@@ -105,7 +105,7 @@ def window_features(
             some = times[start : start + WINDOWS_A_JOB]
             own_seed = zlib.crc32(f"{seed} {path.name} {some}".encode())
             about = code, fingerprint(path), some, tested, own_seed
-            jobs.append(Job(_describe, about, partial(load, path, some, pools[tested], own_seed)))
+            jobs.append(Job(_describe, about, partial(load, path, some, pools[tested], own_seed), len(some)))
     results = runner.run("Features", None, jobs)
     voices = (ALONE, MIXED) if backings else (ALONE,)
     return {
