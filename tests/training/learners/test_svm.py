@@ -49,3 +49,12 @@ def test_tuning_separates_rings():
     rows, labels = make_circles(200, noise=0.08, factor=0.5, random_state=0)
     folds = inner_folds(labels, None, 3, 0)
     assert tune_rbf(squared_distances(rows), labels, folds, np.random.default_rng(0))[2] < 0.03
+
+
+def test_a_high_cost_on_a_polynomial_kernel_learns_classes_that_overlap():
+    rng = np.random.default_rng(0)
+    labels = np.arange(2500) % 2
+    rows = rng.normal(size=(2500, 13))
+    rows[:, 0] += labels
+    machine = SvmFold(rows @ rows.T, labels, (np.arange(1500), np.arange(1500, 2500)))
+    assert np.mean(machine.predict(Kernel(degree=2), 16) == labels[1500:]) > 0.63  # the best possible is 0.69

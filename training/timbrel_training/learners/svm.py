@@ -13,6 +13,7 @@ from timbrel_training.learners.resampling import Fold
 
 FINAL_TOLERANCE = 1e-3  # libsvm's default
 TUNING_TOLERANCE = 3e-2  # decisions are then within about 1% of the margin, which hardly moves a count of errors
+LOWEST_RUNG = 2.0**-4  # a polynomial kernel's cost that the solver reaches from nothing
 LOG2_BOUND = 15
 SIMPLEX_STEP = 2  # the error is piecewise constant, so a small simplex would stall at once
 MAX_EVALUATIONS = 40
@@ -45,6 +46,9 @@ class SvmFold:
 
     def decisions(self, kernel: Kernel, cost: float, tolerance: float = FINAL_TOLERANCE) -> Floats:
         """`(pairs, tests)`, positive where a pair's first class wins."""
+        if kernel.degree and cost > LOWEST_RUNG and (kernel != self._kernel or cost > 2 * self._cost):
+            # Its steps are tiny beside a high cost, so the solver would give up far from the solution.
+            self.decisions(kernel, cost / 2, TUNING_TOLERANCE)
         if (kernel, tolerance) == (self._kernel, self._tolerance) and self._largest < 0.999 * min(cost, self._cost):
             return self._decisions  # the cost constrained nothing, and still does not
         if kernel != self._kernel:
