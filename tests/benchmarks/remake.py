@@ -1,6 +1,6 @@
 """Run the speed benchmarks, and put their tables into docs/benchmarks.md.
 
-    pip install -e ".[test,neural]" essentia kaldi-native-fbank
+    pip install -e ".[test,neural]" essentia kaldi-native-fbank uv
     python tests/benchmarks/remake.py DATA SONG_FOLDER [NAME]...
 
 DATA holds `tones`, `performances` and `singing`. SONG_FOLDER holds one song of under 4 minutes with an UltraStar chart.

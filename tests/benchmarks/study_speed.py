@@ -2,13 +2,16 @@
 
 python tests/benchmarks/study_speed.py TONES_FOLDER [protocol] [lasso] [--splits N]
 
-adelie needs an older numpy than Timbrel does, so it is timed only if it has been installed with `--no-deps`.
+The lasso needs uv, which gives adelie an environment of its own.
 """
 
 import argparse
+import subprocess
+import sys
+import tempfile
 import time
 import warnings
-from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -103,12 +106,14 @@ def lasso(features, labels, _splits):
             path.append(weights)
         return np.array(path)
 
-    def adelie(tolerance):
-        from adelie import glm, grpnet
-
-        options = {"groups": edges[:-1], "lmda_path": alphas, "early_exit": False, "progress_bar": False}
-        state = grpnet(rows, glm.binomial(labels.astype(float)), tol=tolerance, irls_tol=tolerance, **options)
-        return np.column_stack([state.betas.toarray(), state.intercepts])
+    def adelie():
+        with tempfile.TemporaryDirectory() as scratch:
+            problem, result = Path(scratch, "problem.npz"), Path(scratch, "result.npz")
+            np.savez(problem, rows=rows, labels=labels, starts=edges[:-1], alphas=alphas)
+            script = Path(__file__).with_name("adelie_path.py")
+            subprocess.run([sys.executable, "-m", "uv", "run", "--quiet", script, problem, result], check=True)
+            with np.load(result) as stored:
+                return stored["path"], stored["seconds"]
 
     def objectives(path):
         losses = np.logaddexp(0, -signs * (path[:, :-1] @ rows.T + path[:, -1:])).mean(axis=1)
@@ -116,13 +121,9 @@ def lasso(features, labels, _splits):
 
     best = objectives(ours(1e-6))
     skglm(0.1, alphas[:3])  # compiles
-    solvers = [("Timbrel", ours, 1e-3), ("skglm", skglm, 1e-3)]
-    if find_spec("adelie"):
-        adelie(1e-3)
-        solvers.append(("adelie", adelie, 1e-7))
+    results = {"Timbrel": timed(ours, 1e-3), "skglm": timed(skglm, 1e-3), "adelie": adelie()}
     print("| Path of 60 penalties | Time | Largest relative excess of the objective |\n|---|---|---|")
-    for name, solver, tolerance in solvers:
-        path, seconds = timed(solver, tolerance)
+    for name, (path, seconds) in results.items():
         print(f"| {name} | {seconds:.3f} s | {np.max(objectives(path) / best - 1):.1e} |")
 
 
